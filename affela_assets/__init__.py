@@ -1,0 +1,27 @@
+"""Landscape analysis and algorithm selection for black-box optimisation.
+
+The five names in ``__all__`` are the public API. They load on first use, so importing the
+package costs nothing, and none of them imports Dagster.
+"""
+
+from importlib import import_module
+
+_HOMES = {
+    "affine": "problems.affine",
+    "bbob": "problems.bbob",
+    "ela": "features.api",
+    "load_encoder": "encoders.api",
+    "optimize": "optimizers.api",
+}
+
+__all__ = ["affine", "bbob", "ela", "load_encoder", "optimize"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

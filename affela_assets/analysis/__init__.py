@@ -1,0 +1,1 @@
+"""Performance scores, splits, selectors and comparisons, on plain arrays."""

@@ -1,0 +1,1 @@
+"""Records, protocols, seeds, the registry and vector maths."""

@@ -1,0 +1,38 @@
+"""The one way to declare a compiled function."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, overload
+
+import numba
+from numba.core.caching import FunctionCache
+
+from affela_assets.core.sources import source_digest
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Cache(FunctionCache):
+    """numba's disk cache, dropped when the kernel's file or any file that it imports changes.
+
+    numba looks at the kernel's own file alone, so after an update it would go on running old
+    copies of callees from other files.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = source_digest(function.__module__)
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """`numba.njit`, cached on disk, without the GIL, and with NumPy's division by zero."""
+
+    def declare(function: Any) -> Any:
+        compiled = numba.njit(**{"error_model": "numpy", "nogil": True} | options)(function)
+        compiled._cache = _Cache(function)
+        return compiled
+
+    return declare if function is None else declare(function)

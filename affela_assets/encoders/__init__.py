@@ -1,0 +1,1 @@
+"""Learned features. The only package that imports torch."""

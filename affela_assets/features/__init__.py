@@ -1,0 +1,1 @@
+"""Classical exploratory landscape analysis."""

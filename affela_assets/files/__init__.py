@@ -1,0 +1,1 @@
+"""Reading researchers' own tables."""

@@ -1,0 +1,1 @@
+"""The algorithm portfolio and the engines that run it."""

@@ -1,0 +1,1 @@
+"""Objective functions, their suites and sampling designs."""

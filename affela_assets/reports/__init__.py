@@ -1,0 +1,1 @@
+"""Figures, pages and exports, drawn from a study's tables."""

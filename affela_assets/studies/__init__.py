@@ -1,0 +1,1 @@
+"""Study files, and each stage of a study as a plain function."""

@@ -1,0 +1,1 @@
+"""Partition files and the DuckDB file published from them."""
