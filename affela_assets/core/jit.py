@@ -31,7 +31,8 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     """`numba.njit`, cached on disk, without the GIL, and with NumPy's division by zero."""
 
     def declare(function: Any) -> Any:
-        compiled = numba.njit(**{"error_model": "numpy", "nogil": True} | options)(function)
+        settings: dict[str, Any] = {"error_model": "numpy", "nogil": True, **options}
+        compiled: Any = numba.njit(**settings)(function)
         compiled._cache = _Cache(function)
         return compiled
 

@@ -64,7 +64,7 @@ def construct(cls: Any, options: Mapping[str, Any]) -> Any:
         for key in options:
             if key not in named:
                 raise unknown("option", key, named)
-    source = cls.__init__ if isinstance(cls, type) and not _is_record(cls) else cls
+    source = cls if _is_record(cls) or inspect.isfunction(cls) else cls.__init__
     hints = get_type_hints(source, include_extras=True)
     fields: dict[str, Any] = {
         name: (hints.get(name, Any), ...)
