@@ -1,0 +1,1 @@
+"""Models that predict each algorithm's loss from a problem's features."""

@@ -1,0 +1,180 @@
+"""Fully grown regression trees of several outputs: CART (Breiman et al., 1984), squared error.
+
+The splits are exact, as scikit-learn's are. Two things make them cheaper. Each feature is sorted
+once per forest, and stays sorted as nodes divide. And the test rows go down the tree while it
+grows, so a branch that none of them enters is never grown, and no tree is stored.
+"""
+
+import numpy as np
+from numba import uint32
+from numba.cpython.unsafe.tuple import tuple_setitem
+from numpy.typing import NDArray
+
+from affela_assets.core.jit import kernel
+from affela_assets.core.records import Floats, Ints
+
+Rows = NDArray[np.uint32]
+Singles = NDArray[np.float32]
+# One zero per output. Its length is part of its type, so the sums over outputs stay in registers.
+Zeros = tuple[np.float32, ...]
+
+
+def tree_predictions(
+    train: Floats, losses: Floats, test: Floats, counts: Ints, seed: int
+) -> Floats:
+    """The sum over trees of the test rows' predictions; tree t sees row i `counts[t, i]` times."""
+    columns = np.ascontiguousarray(train.T)
+    order = np.argsort(columns, axis=1).astype(np.uint32)
+    zeros = (np.float32(0),) * losses.shape[1]
+    losses, test = np.array(losses, np.float64, order="C"), np.array(test, order="C")
+    return _forest(columns, order, losses, test, counts.astype(np.float32), seed, zeros)
+
+
+@kernel
+def _forest(
+    columns: Floats,
+    order: Rows,
+    losses: Floats,
+    test: Floats,
+    counts: Singles,
+    seed: int,
+    zeros: Zeros,
+) -> Floats:
+    k, n = columns.shape
+    total = np.zeros((len(test), len(zeros)))
+    # A node's rows, sorted by each feature, are rows[depth % 2, :, start:stop].
+    rows = np.empty((2, k, n + 1), np.uint32)
+    residuals = np.empty((n, len(zeros) + 1), np.float32)
+    mean = np.empty(len(zeros))
+    goes_left = np.empty(n, np.uint8)
+    queries = np.arange(len(test))
+    features = np.arange(k)
+    stack = np.empty((n + 1, 5), np.int64)
+    state = seed
+    for weights in counts:
+        size = 0
+        for f in range(k):
+            size = 0
+            for row in order[f]:
+                rows[0, f, size] = row
+                size += weights[row] > 0
+        _push(stack, 0, 0, size, 0, len(test), 0)
+        pending = 1
+        while pending:
+            pending -= 1
+            start, stop, first = stack[pending, 0], stack[pending, 1], stack[pending, 2]
+            last, side = stack[pending, 3], stack[pending, 4]
+            weight, mixed = _centre(rows[side, 0, start:stop], losses, weights, mean, residuals)
+            feature, cut, gain = -1, 0, np.float32(-1)
+            for i in range(k if mixed else 0):
+                # In random order: in small nodes, many features give the very same split.
+                state = (state * 1664525 + 1013904223) & 0xFFFFFFFF
+                j = i + ((state * (k - i)) >> 32)
+                f = features[j]
+                features[j], features[i] = features[i], f
+                at, gain = _scan(
+                    rows, side, f, start, stop, columns, residuals, weight, gain, zeros
+                )
+                if at:
+                    feature, cut = f, at
+                    if stop - start == 2:
+                        break
+            if feature < 0:
+                for q in range(first, last):
+                    for output in range(len(zeros)):
+                        total[queries[q], output] += mean[output]
+                continue
+            below = columns[feature, rows[side, feature, cut - 1]]
+            above = columns[feature, rows[side, feature, cut]]
+            threshold = (below + above) / 2 if (below + above) / 2 < above else below
+            middle = first
+            for q in range(first, last):
+                query = queries[q]
+                queries[q], queries[middle] = queries[middle], query
+                middle += test[query, feature] <= threshold
+            for i in range(start, stop):
+                goes_left[rows[side, feature, i]] = i < cut
+            _divide(rows, side, start, cut, stop, goes_left)
+            if middle < last:
+                _push(stack, pending, cut, stop, middle, last, 1 - side)
+                pending += 1
+            if first < middle:
+                _push(stack, pending, start, cut, first, middle, 1 - side)
+                pending += 1
+    return total
+
+
+@kernel(inline="always")
+def _push(stack: Ints, at: int, start: int, stop: int, first: int, last: int, side: int) -> None:
+    stack[at, 0], stack[at, 1], stack[at, 2] = start, stop, first
+    stack[at, 3], stack[at, 4] = last, side
+
+
+@kernel(_nrt=False)
+def _centre(
+    node: Rows, losses: Floats, weights: Singles, mean: Floats, residuals: Singles
+) -> tuple[np.float32, bool]:
+    """Fill in the node's mean and weighted residuals; return its weight and if its rows differ."""
+    weight = np.float32(0)
+    for row in node:
+        weight += weights[row]
+        residuals[row, len(mean)] = weights[row]
+    mixed = False
+    for output in range(len(mean)):
+        total = 0.0
+        for row in node:
+            total += weights[row] * losses[row, output]
+            mixed |= losses[row, output] != losses[node[0], output]
+        mean[output] = centre = total / weight
+        for row in node:
+            residuals[row, output] = weights[row] * (losses[row, output] - centre)
+    return weight, mixed
+
+
+@kernel(_nrt=False, fastmath={"contract"}, forceinline=True)
+def _scan(
+    rows: Rows,
+    side: int,
+    f: int,
+    start: int,
+    stop: int,
+    columns: Floats,
+    residuals: Singles,
+    weight: np.float32,
+    gain: np.float32,
+    sums: Zeros,
+) -> tuple[int, np.float32]:
+    """Where feature `f` splits the node with more than `gain` (0 if nowhere), and the new gain.
+
+    Residuals sum to zero, so a split lowers the squared error in proportion to
+    |left sum|² / (left weight × right weight).
+    """
+    cut, left = 0, np.float32(0)
+    for position in range(start, stop - 1):
+        row = rows[side, f, uint32(position)]
+        left += residuals[row, len(sums)]
+        square = np.float32(0)
+        for output in range(len(sums)):
+            value = sums[output] + residuals[row, output]
+            sums = tuple_setitem(sums, output, value)
+            square += value * value
+        balance = left * (weight - left)
+        if square > gain * balance and columns[f, row] < columns[f, rows[side, f, position + 1]]:
+            cut, gain = position + 1, square / balance
+    return cut, gain
+
+
+@kernel(_nrt=False)
+def _divide(
+    rows: Rows, side: int, start: int, cut: int, stop: int, goes_left: NDArray[np.uint8]
+) -> None:
+    """Copy the node's rows to the other side, the left child's first, keeping each order."""
+    for f in range(rows.shape[1]):
+        source, target = rows[side, f], rows[1 - side, f]
+        left, right = start, cut
+        for position in range(start, stop):
+            row = source[uint32(position)]
+            flag = np.int64(goes_left[row])
+            target[uint32(right + (left - right) * flag)] = row
+            left += flag
+            right += 1 - flag
