@@ -1,0 +1,1 @@
+"""Random expression trees as problems: the training data of the learned features."""
