@@ -17,6 +17,9 @@ Rows = NDArray[np.uint32]
 Singles = NDArray[np.float32]
 # One zero per output. Its length is part of its type, so the sums over outputs stay in registers.
 Zeros = tuple[np.float32, ...]
+# In small nodes many features give the very same split. The first in a random order takes it,
+# and a later one must be better by more than rounding.
+_MARGIN = np.float32(1 + 1e-5)
 
 
 def tree_predictions(
@@ -50,8 +53,7 @@ def _forest(
     queries = np.arange(len(test))
     features = np.arange(k)
     stack = np.empty((n + 1, 5), np.int64)
-    state = seed
-    for weights in counts:
+    for tree, weights in enumerate(counts):
         size = 0
         for f in range(k):
             size = 0
@@ -66,17 +68,13 @@ def _forest(
             last, side = stack[pending, 3], stack[pending, 4]
             weight, mixed = _centre(rows[side, 0, start:stop], losses, weights, mean, residuals)
             feature, cut, gain = -1, 0, np.float32(-1)
-            for i in range(k if mixed else 0):
-                # In random order: in small nodes, many features give the very same split.
-                state = (state * 1664525 + 1013904223) & 0xFFFFFFFF
-                j = i + ((state * (k - i)) >> 32)
-                f = features[j]
-                features[j], features[i] = features[i], f
+            _shuffle(features, ((seed + tree) * n + start) * n + stop)
+            for f in features[: k * mixed]:
                 at, gain = _scan(
                     rows, side, f, start, stop, columns, residuals, weight, gain, zeros
                 )
                 if at:
-                    feature, cut = f, at
+                    feature, cut, gain = f, at, gain * _MARGIN
                     if stop - start == 2:
                         break
             if feature < 0:
@@ -108,6 +106,18 @@ def _forest(
 def _push(stack: Ints, at: int, start: int, stop: int, first: int, last: int, side: int) -> None:
     stack[at, 0], stack[at, 1], stack[at, 2] = start, stop, first
     stack[at, 3], stack[at, 4] = last, side
+
+
+@kernel(_nrt=False)
+def _shuffle(features: Ints, key: int) -> None:
+    """A permutation decided by the node alone, whichever other branches have been grown."""
+    state = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
+    state ^= state >> np.uint64(29)
+    for i in range(len(features)):
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        j = (np.int64(state >> np.uint64(32)) * (i + 1)) >> 32
+        features[i] = features[j]
+        features[j] = i
 
 
 @kernel(_nrt=False)
