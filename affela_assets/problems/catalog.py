@@ -1,3 +1,10 @@
 """This package's bundled components, for the registry."""
 
-CATALOG: dict[str, dict[str, str]] = {}
+CATALOG: dict[str, dict[str, str]] = {
+    "suite": {
+        "affine": "affela_assets.problems.suites:AffineSuite",
+        "bbob": "affela_assets.problems.suites:BbobSuite",
+        "ma_bbob": "affela_assets.problems.suites:MaBbobSuite",
+        "random": "affela_assets.problems.random_functions.suite:RandomSuite",
+    }
+}

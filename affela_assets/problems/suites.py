@@ -1,0 +1,115 @@
+"""The suites built from BBOB. Instances are listed outermost, so adding one appends problems."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+from typing import Annotated, Any, ClassVar, cast
+
+from pydantic import Field
+
+from affela_assets.core.errors import InputError
+from affela_assets.core.protocols import Problem
+from affela_assets.core.records import ProblemSpec
+from affela_assets.problems.identity import (
+    FLOOR,
+    LOWEST_FLOOR,
+    FunctionNumber,
+    InstanceNumber,
+    affine_id,
+    bbob_id,
+    checked,
+    ma_bbob_id,
+)
+
+ALL_FUNCTIONS = tuple(range(1, 25))
+
+
+def require_distinct(**lists: tuple[Any, ...]) -> None:
+    """Refuse a list that is empty or names something twice."""
+    for name, values in lists.items():
+        if not values:
+            raise InputError(f"{name} is empty")
+        if repeated := [value for value, count in Counter(values).items() if count > 1]:
+            raise InputError(f"{name} lists {repeated[0]!r} more than once")
+
+
+@dataclass(frozen=True)
+class AffineSuite:
+    """Ordered pairs of BBOB functions that share an instance, at each weight of the first."""
+
+    functions: tuple[FunctionNumber, ...] = ALL_FUNCTIONS
+    instances: tuple[InstanceNumber, ...] = (1,)
+    alphas: tuple[Annotated[float, Field(ge=0, le=1)], ...] = (0.25, 0.5, 0.75)
+    same_function: bool = False
+    floor: Annotated[float, Field(ge=LOWEST_FLOOR, le=1)] = FLOOR
+
+    version: ClassVar[int] = 1
+    listing: ClassVar[tuple[str, ...]] = ("functions", "instances", "alphas", "same_function")
+
+    def __post_init__(self) -> None:
+        require_distinct(functions=self.functions, instances=self.instances, alphas=self.alphas)
+        if len(self.functions) == 1 and not self.same_function:
+            raise InputError("functions: a pair needs two functions, or same_function: true")
+
+    def specs(self, dim: int) -> list[ProblemSpec]:
+        dim, alphas = checked("dim", dim), [abs(float(alpha)) for alpha in self.alphas]
+        return [
+            ProblemSpec(affine_id(i, j, alpha, instance, dim), dim, i, j, instance, alpha)
+            for instance, i, j in product(self.instances, self.functions, self.functions)
+            if i != j or self.same_function
+            for alpha in alphas
+        ]
+
+    def build(self, spec: ProblemSpec) -> Problem:
+        from affela_assets.problems.affine import affine
+
+        key: Any = spec.function_1, spec.function_2, spec.alpha, spec.instance, spec.dim
+        return affine(*key, floor=self.floor)
+
+
+@dataclass(frozen=True)
+class BbobSuite:
+    """The BBOB functions themselves."""
+
+    functions: tuple[FunctionNumber, ...] = ALL_FUNCTIONS
+    instances: tuple[InstanceNumber, ...] = (1,)
+
+    version: ClassVar[int] = 1
+    listing: ClassVar[tuple[str, ...]] = ("functions", "instances")
+
+    def __post_init__(self) -> None:
+        require_distinct(functions=self.functions, instances=self.instances)
+
+    def specs(self, dim: int) -> list[ProblemSpec]:
+        dim = checked("dim", dim)
+        return [
+            ProblemSpec(bbob_id(function, instance, dim), dim, function, instance=instance)
+            for instance, function in product(self.instances, self.functions)
+        ]
+
+    def build(self, spec: ProblemSpec) -> Problem:
+        from affela_assets.problems.bbob import bbob
+
+        return bbob(cast(int, spec.function_1), cast(int, spec.instance), spec.dim)
+
+
+@dataclass(frozen=True)
+class MaBbobSuite:
+    """MA-BBOB, where each instance mixes its own choice of functions."""
+
+    instances: tuple[InstanceNumber, ...] = tuple(range(1, 101))
+
+    version: ClassVar[int] = 1
+    listing: ClassVar[tuple[str, ...]] = ("instances",)
+
+    def __post_init__(self) -> None:
+        require_distinct(instances=self.instances)
+
+    def specs(self, dim: int) -> list[ProblemSpec]:
+        dim = checked("dim", dim)
+        return [ProblemSpec(ma_bbob_id(i, dim), dim, instance=i) for i in self.instances]
+
+    def build(self, spec: ProblemSpec) -> Problem:
+        from affela_assets.problems.ma_bbob import ma_bbob
+
+        return ma_bbob(cast(int, spec.instance), spec.dim)
