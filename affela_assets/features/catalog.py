@@ -1,3 +1,7 @@
 """This package's bundled components, for the registry."""
 
-CATALOG: dict[str, dict[str, str]] = {}
+CATALOG: dict[str, dict[str, str]] = {
+    "feature_set": {
+        "ela": "affela_assets.features.feature_set:Ela",
+    },
+}

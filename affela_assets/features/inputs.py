@@ -1,0 +1,113 @@
+"""Checks on what a caller passes, before any work is done."""
+
+import math
+import warnings
+from typing import Any, get_args
+
+import numpy as np
+
+from affela_assets.core.errors import InputError, unknown
+from affela_assets.core.records import Floats, Ints
+from affela_assets.features.names import Scaling
+
+MAX_POINTS = 50_000
+MAX_DIM = 200
+# Beyond this, squared distances and their sums leave the range of a double.
+MAX_COORDINATE = 1e100
+# flacco's own limit. A sample with more points than this may have a cell per point.
+MAX_CELLS = 25_000
+MAX_BLOCKS = 1_000_000
+
+
+def numbers(name: str, given: Any) -> Floats:
+    """`given` as an array of doubles, which may share memory with it."""
+    try:
+        if hasattr(given, "isna"):  # pandas, whose own missing value NumPy cannot convert
+            given = given.to_numpy(na_value=np.nan) if given.isna().to_numpy().any() else given
+        array = np.ma.asarray(given) if np.ma.isMaskedArray(given) else np.asarray(given)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"its values are of type {array.dtype}")
+        return np.ma.filled(array.astype(np.float64, copy=False), np.nan)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be a regular array of real numbers: {error}") from None
+
+
+def points(given: Any) -> Floats:
+    X = numbers("X", given)
+    if X.ndim != 2 or 0 in X.shape:
+        raise InputError(f"X must have shape (points, dimensions), not {X.shape}")
+    if X.shape[0] > MAX_POINTS:
+        raise InputError(f"X has {X.shape[0]:,} points; the limit is {MAX_POINTS:,}")
+    if X.shape[1] > MAX_DIM:
+        raise InputError(f"X has {X.shape[1]:,} dimensions; the limit is {MAX_DIM}")
+    usable = np.abs(X) <= MAX_COORDINATE
+    if not usable.all():
+        row, column = np.argwhere(~usable)[0]
+        raise InputError(
+            f"X must be finite and within ±{MAX_COORDINATE:g}, "
+            f"but X[{row}, {column}] is {X[row, column]}"
+        )
+    return X
+
+
+def per_axis(name: str, given: Any, dim: int) -> Floats:
+    array = numbers(name, given)
+    if array.shape not in ((), (1,), (dim,)) or not np.isfinite(array).all():
+        raise InputError(f"{name} must be one finite number or {dim} of them, not {given!r}")
+    return np.full(dim, array)
+
+
+def box(X: Floats, lower: Any, upper: Any) -> tuple[Floats | None, Floats | None]:
+    """The bounds that were given, one per axis, once they are known to hold every point."""
+    low = None if lower is None else per_axis("lower", lower, X.shape[1])
+    high = None if upper is None else per_axis("upper", upper, X.shape[1])
+    if low is not None and high is not None and (low > high).any():
+        raise InputError(f"lower exceeds upper on axis {np.argmax(low > high)}")
+    for name, bound, beyond in (("lower", low, np.less), ("upper", high, np.greater)):
+        if bound is not None and (outside := beyond(X, bound)).any():
+            row, column = np.argwhere(outside)[0]
+            raise InputError(
+                f"X[{row}, {column}] is {X[row, column]}, beyond the {name} bound {bound[column]}"
+            )
+    return low, high
+
+
+def grid(blocks: Any, n: int, dim: int) -> Ints:
+    """Blocks per axis: those given, or a number that suits `n` points."""
+    if blocks is None:
+        return np.full(dim, default_blocks(n, dim))
+    given = per_axis("blocks", blocks, dim)
+    if given.min() < 1 or given.max() > MAX_BLOCKS or (given % 1).any():
+        raise InputError(f"blocks must be whole numbers from 1 to {MAX_BLOCKS:,}, not {blocks!r}")
+    return given.astype(np.int64)
+
+
+def default_blocks(n: int, dim: int) -> int:
+    """pflacco's choice where it accepts its own; else up to 3, with no more cells than points."""
+    blocks = 1
+    while 3 * max(dim, 2) ** (blocks + 1) < n:
+        blocks += 1
+    if blocks >= 3 and blocks**dim <= max(MAX_CELLS, n):
+        return blocks
+    return next((fewer for fewer in (3, 2) if fewer**dim <= n), 1)
+
+
+def grid_too_large(blocks: Ints, n: int) -> str | None:
+    limit = max(MAX_CELLS, n)
+    if math.prod(blocks.tolist()) <= limit:
+        return None
+    return f"the grid has more than {limit:,} cells, too many for {n:,} points; use fewer blocks"
+
+
+def check_scaling(scaling: object) -> None:
+    if scaling not in get_args(Scaling):
+        raise unknown("scaling", scaling, get_args(Scaling))
+
+
+def warn_of_non_finite(Y: Floats) -> None:
+    """One warning that counts the rows which will be left out of the samples `Y[m, n]`."""
+    missing = ~np.isfinite(Y)
+    if missing.any():
+        among = f", in {missing.any(axis=1).sum()} of {len(Y)} samples" if len(Y) > 1 else ""
+        message = f"left out {missing.sum()} of {Y.size} rows whose y is not finite{among}"
+        warnings.warn(message, stacklevel=3)

@@ -1,0 +1,41 @@
+"""Factorisations of matrices so small that a call to LAPACK would cost more than the work."""
+
+import math
+
+from affela_assets.core.jit import kernel
+from affela_assets.core.records import Floats
+
+
+@kernel
+def cholesky(matrix: Floats, least: float) -> float:
+    """Replace the lower triangle by its Cholesky factor, with the diagonal inverted.
+
+    Returns the log determinant, or NaN if a pivot is not above `least`.
+    """
+    log_determinant = 0.0
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            rest = matrix[i, j]
+            for k in range(j):
+                rest -= matrix[i, k] * matrix[j, k]
+            if j < i:
+                matrix[i, j] = rest * matrix[j, j]
+            elif rest > least:
+                matrix[i, i] = 1 / math.sqrt(rest)
+                log_determinant += math.log(rest)
+            else:
+                return math.nan
+    return log_determinant
+
+
+@kernel
+def whiten(factor: Floats, columns: Floats, count: int) -> None:
+    """Solve with a factor from `cholesky`, in place, for the first `count` of `columns[d, :]`."""
+    for i in range(len(factor)):
+        for k in range(i):
+            weight = factor[i, k]
+            for j in range(count):
+                columns[i, j] -= weight * columns[k, j]
+        weight = factor[i, i]
+        for j in range(count):
+            columns[i, j] *= weight
