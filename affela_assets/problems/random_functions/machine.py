@@ -1,7 +1,7 @@
 """A stack machine that evaluates any tree, so that a new function needs no compilation.
 
-Each instruction acts on all the points at once. A stack entry holds one row of n values per
-coordinate, or a single row for a scalar, so the inner loops are long and vectorise.
+Each instruction acts on all the points at once. The stack lies in the scratch space, where an
+entry has d rows: one per coordinate, of which a scalar uses the first.
 """
 
 import math
@@ -9,14 +9,28 @@ import math
 import numpy as np
 
 from affela_assets.core.jit import kernel
-from affela_assets.core.records import Floats
+from affela_assets.core.lanes import (
+    WIDTH,
+    Lanes,
+    fma,
+    inline,
+    load,
+    maximum,
+    rint,
+    spread,
+    sqrt,
+    store,
+    where,
+)
+from affela_assets.core.records import Floats, Ints
+from affela_assets.core.vmath import cospi, exp, log, sinpi
 from affela_assets.problems.random_functions.trees import ACROSS, BINARY, OPERANDS, UNARY, Node
 
 # Values are clipped to this size, and an undefined one counts as the worst.
 LIMIT = 1e100
 
 _CODES = {op: code for code, op in enumerate(OPERANDS | BINARY | UNARY | ACROSS)}
-CONSTANT, X_, FIRST, SHIFTED, ROTATED, INDEX = (_CODES[op] for op in OPERANDS)
+CONSTANT, POINT, FIRST, SHIFTED, ROTATED, INDEX = (_CODES[op] for op in OPERANDS)
 ADD, SUBTRACT, MULTIPLY, DIVIDE = (_CODES[op] for op in BINARY)
 SQUARE, ROOT, SIN, COS, LOG, EXP, NEGATE, RECIPROCAL, TENFOLD, ABS, ROUND = (
     _CODES[op] for op in UNARY
@@ -24,139 +38,119 @@ SQUARE, ROOT, SIN, COS, LOG, EXP, NEGATE, RECIPROCAL, TENFOLD, ABS, ROUND = (
 CUMSUM, SUM, MEAN, PROD, MAX = (_CODES[op] for op in ACROSS)
 
 
-def assemble(tree: Node) -> Floats:
-    """The program `[instructions, 2]`, in postfix order: an operation's code and its constant."""
-    program: list[float] = []
+def assemble(tree: Node, matrix: Floats) -> tuple[Ints, Floats, int]:
+    """The kernel's `ints` and `floats`, and the rows of scratch space that it needs.
 
-    def emit(node: Node) -> None:
-        for arg in node.args:
-            emit(arg)
-        program.extend((_CODES[node.op], node.value))
+    An instruction is four integers: the operation, the stack row where its result goes, and how
+    many rows its first and last arguments have. `floats` is a constant per instruction, then R.
+    """
+    d = len(matrix)
+    ints: list[int] = []
+    constants: list[float] = []
 
-    emit(tree)
-    return np.array(program).reshape(-1, 2)
+    def emit(node: Node, at: int) -> None:
+        for position, arg in enumerate(node.args):
+            emit(arg, at + position * d)
+        args = node.args or (node,)
+        ints.extend((_CODES[node.op], at, d if args[0].vector else 1, d if args[-1].vector else 1))
+        constants.append(node.value)
+
+    emit(tree, 0)
+    return (
+        np.array(ints, np.int64),
+        np.concatenate([constants, matrix.ravel()]),
+        max(ints[1::4]) + d,
+    )
 
 
-@kernel
-def evaluate(program: Floats, matrix: Floats, X: Floats, y: Floats) -> None:
-    """Fill `y[n]` with the program's values at `X[n, d]`; `matrix` is the formula's R."""
-    n, d = X.shape
-    top = depth = 0
-    for code in program[:, 0]:
-        top += 1 if code <= INDEX else -1 if code <= DIVIDE else 0
-        depth = max(depth, top)
-    stack = np.empty((depth, d * n))
-    rows = np.empty(depth, np.int64)
-    top = -1
-    for step in range(len(program)):
-        op = int(program[step, 0])
+@kernel(_nrt=False)
+def evaluate(ints: Ints, floats: Floats, X: Floats, n: int, y: Floats, work: Floats) -> None:
+    d, steps = len(X), len(ints) // 4
+    for step in range(steps):
+        op, at, rows, right_rows = ints[4 * step : 4 * step + 4]
         if op <= INDEX:
-            top += 1
-            rows[top] = _operand(op, program[step, 1], matrix, X, stack[top])
+            for j in range(rows):
+                for k in range(0, n, WIDTH):
+                    store(work, at + j, k, _operand(op, floats[step], floats[steps:], X, j, k))
         elif op <= DIVIDE:
-            top -= 1
-            rows[top] = _binary(op, stack[top], rows[top], stack[top + 1], rows[top + 1], n)
+            # Downwards, so that a scalar on the left is overwritten last.
+            for j in range(max(rows, right_rows) - 1, -1, -1):
+                left, right = at + min(j, rows - 1), at + d + min(j, right_rows - 1)
+                for k in range(0, n, WIDTH):
+                    store(work, at + j, k, _binary(op, load(work, left, k), load(work, right, k)))
         elif op <= ROUND:
-            _unary(op, stack[top], rows[top] * n)
+            for row in range(at, at + rows):
+                for k in range(0, n, WIDTH):
+                    store(work, row, k, _unary(op, load(work, row, k)))
         else:
-            rows[top] = _across(op, stack[top], rows[top], n)
-    for p in range(n):
-        value = stack[0, p]
-        y[p] = max(value, -LIMIT) if value <= LIMIT else LIMIT
+            for k in range(0, n, WIDTH):
+                _across(op, work, at, rows, k)
+    for k in range(0, n, WIDTH):
+        value = load(work, 0, k)
+        store(y, k, where(value <= LIMIT, maximum(value, -LIMIT), LIMIT))
 
 
-@kernel
-def _operand(op: int, value: float, matrix: Floats, X: Floats, out: Floats) -> int:
-    n, d = X.shape
-    rows = 1 if op in (CONSTANT, FIRST) else d
-    for j in range(rows):
-        row = out[j * n : (j + 1) * n]
-        source = j + 1 if op == SHIFTED else j
-        if op in (X_, FIRST, SHIFTED) and source < d:
-            for p in range(n):
-                row[p] = X[p, source]
-            continue
-        fill = j + 1.0 if op == INDEX else value
-        for p in range(n):
-            row[p] = fill
-        if op == ROTATED:
-            for k in range(d):
-                for p in range(n):
-                    row[p] += X[p, k] * matrix[k, j]
-    return rows
+@inline
+def _operand(op: int, constant: float, matrix: Floats, X: Floats, j: int, k: int) -> Lanes:
+    d = len(X)
+    if op == CONSTANT:
+        return spread(constant)
+    if op == INDEX:
+        return spread(j + 1.0)
+    if op == SHIFTED:
+        return load(X, j + 1, k) if j + 1 < d else spread(0.0)
+    if op == ROTATED:
+        total = spread(0.0)
+        for i in range(d):
+            total = fma(load(X, i, k), matrix[i * d + j], total)
+        return total
+    return load(X, j, k)
 
 
-@kernel
-def _binary(op: int, left: Floats, left_rows: int, right: Floats, right_rows: int, n: int) -> int:
-    rows = max(left_rows, right_rows)
-    if left_rows != right_rows:
-        scalar = left if left_rows < rows else right
-        for j in range(1, rows):
-            row = scalar[j * n : (j + 1) * n]
-            for p in range(n):
-                row[p] = scalar[p]
-    for p in range(rows * n):
-        if op == ADD:
-            left[p] += right[p]
-        elif op == SUBTRACT:
-            left[p] -= right[p]
-        elif op == MULTIPLY:
-            left[p] *= right[p]
-        else:
-            left[p] /= right[p]
-    return rows
+@inline
+def _binary(op: int, a: Lanes, b: Lanes) -> Lanes:
+    if op == ADD:
+        return a + b
+    if op == SUBTRACT:
+        return a - b
+    return a * b if op == MULTIPLY else a / b
 
 
-@kernel
-def _unary(op: int, v: Floats, size: int) -> None:
+@inline
+def _unary(op: int, v: Lanes) -> Lanes:
+    if op == SQUARE:
+        return v * v
+    if op == ROOT:
+        return sqrt(abs(v))
     if op == SIN:
-        # Whole turns are removed first, which is exact.
-        for p in range(size):
-            v[p] = math.sin(math.tau * (v[p] - np.rint(v[p])))
-    elif op == COS:
-        for p in range(size):
-            v[p] = math.cos(math.tau * (v[p] - np.rint(v[p])))
-    elif op == LOG:
-        for p in range(size):
-            v[p] = math.log(abs(v[p]))
-    elif op == EXP:
-        for p in range(size):
-            v[p] = math.exp(v[p])
-    elif op == ROOT:
-        for p in range(size):
-            v[p] = math.sqrt(abs(v[p]))
-    elif op == RECIPROCAL:
-        for p in range(size):
-            v[p] = 1 / v[p]
-    elif op == SQUARE:
-        for p in range(size):
-            v[p] *= v[p]
-    elif op == ABS:
-        for p in range(size):
-            v[p] = abs(v[p])
-    elif op == ROUND:
-        for p in range(size):
-            v[p] = np.rint(v[p])
-    else:
-        factor = 10.0 if op == TENFOLD else -1.0
-        for p in range(size):
-            v[p] *= factor
+        return sinpi(2.0 * (v - rint(v)))
+    if op == COS:
+        return cospi(2.0 * (v - rint(v)))
+    if op == LOG:
+        return where(v == 0.0, -math.inf, log(abs(v)))
+    if op == EXP:
+        return exp(v)
+    if op == NEGATE:
+        return -v
+    if op == RECIPROCAL:
+        return 1.0 / v
+    if op == TENFOLD:
+        return 10.0 * v
+    return abs(v) if op == ABS else rint(v)
 
 
-@kernel
-def _across(op: int, v: Floats, rows: int, n: int) -> int:
-    for j in range(1, rows):
-        before, row = v[(j - 1) * n : j * n], v[j * n : (j + 1) * n]
-        for p in range(n):
-            if op == CUMSUM:
-                row[p] += before[p]
-            elif op == PROD:
-                v[p] *= row[p]
-            elif op == MAX:
-                v[p] = np.maximum(v[p], row[p])
-            else:
-                v[p] += row[p]
-    if op == MEAN:
-        for p in range(n):
-            v[p] /= rows
-    return rows if op == CUMSUM else 1
+@inline
+def _across(op: int, work: Floats, at: int, rows: int, k: int) -> None:
+    total = load(work, at, k)
+    for row in range(at + 1, at + rows):
+        v = load(work, row, k)
+        if op == PROD:
+            total = total * v
+        elif op == MAX:
+            total = where(v == v, maximum(total, v), v)
+        else:
+            total = total + v
+        if op == CUMSUM:
+            store(work, row, k, total)
+    if op != CUMSUM:
+        store(work, at, k, total / float(rows) if op == MEAN else total)

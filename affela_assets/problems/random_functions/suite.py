@@ -41,4 +41,4 @@ class RandomSuite:
         from affela_assets.problems.random_functions.function import draw_function
 
         seed = derive_seed("random function", self.seed, spec.instance, spec.dim)
-        return draw_function(seed, spec.dim, self.operators)
+        return draw_function(seed, spec.dim, self.operators, spec.problem_id)

@@ -1,0 +1,1 @@
+"""Training the learned features on random functions. Every loop resumes after a kill."""
