@@ -39,3 +39,33 @@ def whiten(factor: Floats, columns: Floats, count: int) -> None:
         weight = factor[i, i]
         for j in range(count):
             columns[i, j] *= weight
+
+
+@kernel
+def orthonormalise(rows: Floats, basis: Floats, coordinates: Floats, negligible: float) -> int:
+    """Gram-Schmidt: fill `basis[:rank]` so that `rows = coordinates[:, :rank] @ basis[:rank]`.
+
+    Returns the rank. A row adds to it if its squared distance from the span exceeds `negligible`.
+    `rows` is overwritten.
+    """
+    rank, width = 0, rows.shape[1]
+    for i in range(len(rows)):
+        for r in range(coordinates.shape[1]):
+            coordinates[i, r] = 0.0
+        for _ in range(2):  # the second pass removes what rounding left in the span
+            for r in range(rank):
+                along = 0.0
+                for k in range(width):
+                    along += rows[i, k] * basis[r, k]
+                for k in range(width):
+                    rows[i, k] -= along * basis[r, k]
+                coordinates[i, r] += along
+        squared = 0.0
+        for k in range(width):
+            squared += rows[i, k] ** 2
+        if squared > negligible and rank < len(basis):
+            coordinates[i, rank] = length = math.sqrt(squared)
+            for k in range(width):
+                basis[rank, k] = rows[i, k] / length
+            rank += 1
+    return rank

@@ -6,6 +6,7 @@ import numpy as np
 
 from affela_assets.core.records import Floats, Ints
 from affela_assets.core.seeds import derive_seed
+from affela_assets.features import codebooks, mixture
 from affela_assets.features.discriminants import FOLDS, errors, stratified_folds
 from affela_assets.features.sample import Design, Sample, per_design
 from affela_assets.features.values import CONSTANT_Y, Undefined, Value, explained, ratio
@@ -40,7 +41,16 @@ def _error_rates(sample: Sample, share: float) -> list[Value]:
         errors(_whitened(design), label, fold, flacco),
         "a class's covariance is singular: it has too few points, or they lie in a plane",
     )
+    if flacco:
+        mixed = mixture.error(*_for_mixture(design), label)
+        rates += explained([mixed], "the covariance within subclasses is singular")
     return rates
+
+
+@per_design
+def _for_mixture(design: Design) -> tuple[codebooks.Plan, Floats, Floats]:
+    fold = _random_folds(design)
+    return codebooks.make_plan(design, fold), *mixture.prepare(_whitened(design), fold)
 
 
 @per_design
