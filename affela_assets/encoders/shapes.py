@@ -22,7 +22,7 @@ class DeepElaShape(BaseModel):
     architecture: Literal["deep_ela"] = "deep_ela"
     num_df: Annotated[int, Field(ge=2, le=4096)] = 11  # Slots: the coordinates and the objective.
     emb_k: Size = 12  # Points in a token.
-    stride: Size = 4
+    stride: Size = 3
     d_model: Size = 64
     num_layers: Annotated[int, Field(ge=1, le=128)] = 3
     heads: Size = 2
