@@ -58,17 +58,8 @@ def ela(
         )
     Y = values.reshape(1, -1)
     inputs.warn_of_non_finite(Y)
-    batch = engine.compute(
-        points,
-        Y,
-        dialect=dialect,
-        groups=list(chosen),
-        scaling=scaling,
-        lower=lower,
-        upper=upper,
-        blocks=blocks,
-        seed=int(seed),
-    )
+    request = engine.Request(points, Y, scaling, lower, upper, blocks, int(seed))
+    batch = engine.compute(request, dialect, chosen)
     features = Features(zip(flatten(chosen), batch.values[0].tolist(), strict=True))
     features.reasons = {name: reason for (_, name), reason in batch.reasons.items()}
     return features

@@ -1,7 +1,8 @@
 """Runs the groups over samples that share a design."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from affela_assets.core.records import FeatureBatch, Floats
 from affela_assets.features import inputs
-from affela_assets.features.names import flatten, select
+from affela_assets.features.names import flatten
 from affela_assets.features.sample import Design, Sample
 from affela_assets.features.scaling import scale_points, scale_values
 from affela_assets.features.values import Undefined, Value
@@ -18,58 +19,70 @@ NO_POINTS = "no point has a finite y"
 OUT_OF_RANGE = "the value is beyond the range of a double"
 
 
-def compute(
-    X: Floats,
-    Y: Floats,
-    *,
-    dialect: str,
-    groups: Sequence[str] | None,
-    scaling: str,
-    lower: Any,
-    upper: Any,
-    blocks: Any,
-    seed: int,
-) -> FeatureBatch:
-    """Features of each row of `Y[m, n]` at the checked points `X[n, d]`.
+@dataclass(frozen=True)
+class Request:
+    """Checked points `X[n, d]` and values `Y[m, n]`, with the caller's settings."""
 
-    A row's features do not depend on the other rows, to the last bit.
-    """
-    chosen = select(dialect, groups)
-    names = flatten(chosen)
-    low, high = inputs.box(X, lower, upper)
-    inputs.grid(blocks, *X.shape)
-    modules = [import_module(f"affela_assets.features.groups.{group}") for group in chosen]
-    values = np.full((len(Y), len(names)), np.nan)
+    X: Floats
+    Y: Floats
+    scaling: str
+    lower: Any
+    upper: Any
+    blocks: Any
+    seed: int
+
+    def designs(self) -> Iterator[tuple[Design, dict[int, Floats]]]:
+        """Each scaled design, with the scaled values of the rows of `Y` that use it.
+
+        Rows share a design when they leave out the same points, those whose y is not finite.
+        """
+        low, high = inputs.box(self.X, self.lower, self.upper)
+        gathered: dict[bytes, list[int]] = {}
+        for row, y in enumerate(self.Y):
+            gathered.setdefault(np.isfinite(y).tobytes(), []).append(row)
+        for rows in gathered.values():
+            kept = np.isfinite(self.Y[rows[0]])
+            points = self.X if kept.all() else self.X[kept]
+            grid = inputs.grid(self.blocks, *points.shape)
+            if len(points):
+                scaled = scale_points(points, low, high, self.scaling)
+                values = {row: scale_values(self.Y[row][kept], self.scaling) for row in rows}
+                yield Design(*scaled, grid, self.seed, shared=len(rows) > 1), values
+
+
+def compute(request: Request, dialect: str, groups: dict[str, tuple[str, ...]]) -> FeatureBatch:
+    """The features of each sample. They do not depend on the other samples, to the last bit."""
+    with np.errstate(all="ignore"):
+        return collect(_rows(request, dialect, groups), len(request.Y), flatten(groups))
+
+
+def _rows(
+    request: Request, dialect: str, groups: dict[str, tuple[str, ...]]
+) -> Iterator[tuple[int, list[Value]]]:
+    for design, rows in request.designs():
+        modules = [import_module(f"affela_assets.features.groups.{group}") for group in groups]
+        for row, y in rows.items():
+            sample = Sample(design, y, dialect)
+            found: list[Value] = []
+            for module, names in zip(modules, groups.values(), strict=True):
+                try:
+                    found += module.compute(sample)
+                except Undefined as why:
+                    found += [str(why)] * len(names)
+            yield row, found
+
+
+def collect(rows: Iterable[tuple[int, list[Value]]], count: int, names: list[str]) -> FeatureBatch:
+    """Part numbers from reasons. A row that is not among `rows` had no point to work on."""
+    values = np.full((count, len(names)), np.nan)
     reasons: dict[tuple[int, str], str] = {}
-
-    for rows in _by_finite_points(Y):
-        kept = np.isfinite(Y[rows[0]])
-        if not kept.any():
-            reasons |= {(row, name): NO_POINTS for row in rows for name in names}
-            continue
-        points = X if kept.all() else X[kept]
-        grid = inputs.grid(blocks, *points.shape)
-        with np.errstate(all="ignore"):
-            design = Design(*scale_points(points, low, high, scaling), grid, seed, len(rows) > 1)
-            for row in rows:
-                sample = Sample(design, scale_values(Y[row][kept], scaling), dialect)
-                found: list[Value] = []
-                for module, own in zip(modules, chosen.values(), strict=True):
-                    try:
-                        found += module.compute(sample)
-                    except Undefined as why:
-                        found += [str(why)] * len(own)
-                for column, value in enumerate(found):
-                    if isinstance(value, str) or not math.isfinite(value):
-                        reason = value if isinstance(value, str) else OUT_OF_RANGE
-                        reasons[row, names[column]], found[column] = reason, math.nan
-                values[row] = found
+    missing = set(range(count))
+    for row, found in rows:
+        for column, value in enumerate(found):
+            if isinstance(value, str) or not math.isfinite(value):
+                reasons[row, names[column]] = value if isinstance(value, str) else OUT_OF_RANGE
+                found[column] = math.nan
+        values[row] = found
+        missing.remove(row)
+    reasons |= {(row, name): NO_POINTS for row in sorted(missing) for name in names}
     return FeatureBatch(values, reasons)
-
-
-def _by_finite_points(Y: Floats) -> list[list[int]]:
-    """The rows of `Y`, gathered by which points they leave out, and so by the design they use."""
-    gathered: dict[bytes, list[int]] = {}
-    for row, y in enumerate(Y):
-        gathered.setdefault(np.isfinite(y).tobytes(), []).append(row)
-    return list(gathered.values())

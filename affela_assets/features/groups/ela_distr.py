@@ -28,7 +28,7 @@ def _pflacco_peaks(sample: Sample) -> int:
     density, step = exact_density(sample.z, len(sample.z) ** -0.2, sample.sd)
     dips = _dips(density)
     dips[-1] = False
-    starts, lengths = _modes(dips)
+    starts, lengths = _modes(np.flatnonzero(dips) + 1)
     # It also leaves a mode's last point out of the mean.
     sums = np.add.reduceat(density, starts) - density[starts + lengths - 1]
     return int((sums / (lengths - 1) + (lengths - 1) * step * sample.sd > 0.1).sum())
@@ -37,15 +37,18 @@ def _pflacco_peaks(sample: Sample) -> int:
 def _flacco_peaks(sample: Sample) -> int:
     density, step = binned_density(sample.z, sheather_jones(sample))
     # In R a gap between modes is full of dips, made by the noise.
-    starts, lengths = _modes(_dips(density) | (density[1:-1] < _FFT_NOISE * density.max()))
+    dips = _dips(density) | (density[1:-1] < _FFT_NOISE * density.max())
+    # flacco starts a mode one point before its dip.
+    starts, lengths = _modes(np.flatnonzero(dips))
     return int((np.add.reduceat(density, starts) / lengths * (lengths - 1) * step > 0.01).sum())
 
 
 def _dips(density: Floats) -> Bools:
+    """Which of the inner grid points are strict minima."""
     return (density[1:-1] < density[:-2]) & (density[1:-1] < density[2:])
 
 
-def _modes(dips: Bools) -> tuple[Ints, Ints]:
-    """Where each stretch between dips starts, and how many grid points it has."""
-    edges = np.concatenate([[0], np.flatnonzero(dips) + 1, [GRID]])
+def _modes(borders: Ints) -> tuple[Ints, Ints]:
+    """Where each stretch between borders starts, and how many grid points it has."""
+    edges = np.concatenate([[0], borders, [GRID]])
     return edges[:-1], edges[1:] - edges[:-1]
