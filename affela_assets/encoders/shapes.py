@@ -21,13 +21,13 @@ class DeepElaShape(BaseModel):
 
     architecture: Literal["deep_ela"] = "deep_ela"
     num_df: Annotated[int, Field(ge=2, le=4096)] = 11  # Slots: the coordinates and the objective.
-    emb_k: Size = 12  # Points in a token.
-    stride: Size = 3
-    d_model: Size = 64
-    num_layers: Annotated[int, Field(ge=1, le=128)] = 3
-    heads: Size = 2
-    scaler: Size = 2  # The feed-forward layer's width, over d_model.
-    features: Size = 32
+    emb_k: Size = 8  # Points in a token.
+    stride: Size = 1
+    d_model: Size = 32
+    num_layers: Annotated[int, Field(ge=1, le=128)] = 2
+    heads: Size = 1
+    scaler: Size = 4  # The feed-forward layer's width, over d_model.
+    features: Size = 24
     dropout: Dropout = 0.0
     # The authors' code has other variants, but no released model uses one.
     emb_p: Literal[2] = 2

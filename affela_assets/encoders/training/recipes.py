@@ -49,9 +49,9 @@ class DeepElaRecipe(_Recipe):
     """Self-supervised training on `steps` × `batch` fresh random functions."""
 
     network: DeepElaShape = field(default_factory=DeepElaShape)
-    steps: Annotated[int, Field(ge=1, le=1_000_000)] = 7200
-    batch: Batch = 128
-    learning_rate: Rate = 3e-3
+    steps: Annotated[int, Field(ge=1, le=1_000_000)] = 6400
+    batch: Batch = 96
+    learning_rate: Rate = 4e-3
     temperature: Rate = 0.05
 
     version: ClassVar[int] = 1
