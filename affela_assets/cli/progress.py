@@ -1,0 +1,56 @@
+"""The progress of a run: a bar on a terminal, a line now and then in a log."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean, median_low
+
+from rich import progress
+
+from affela_assets.cli.output import duration, notes
+from affela_assets.defs.launch import Outcome
+from affela_assets.warehouse.partitions import Key
+
+_LOG_SECONDS = 10
+_RUN_OVERHEAD_SECONDS = 0.3
+
+
+class RunProgress:
+    """The time left takes an asset's partitions to cost what its finished ones have."""
+
+    def __init__(self, pending: Sequence[Key], workers: int) -> None:
+        self._left = Counter(key.asset for key in pending)
+        self._seconds: dict[str, list[float]] = {}
+        self._total, self._workers, self._logged = len(pending), workers, time.monotonic()
+        self.bar = progress.Progress(
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            console=notes,
+            transient=True,
+            disable=not notes.is_terminal,
+        )
+        self._task = self.bar.add_task("starting", total=self._total)
+
+    def __call__(self, key: Key, outcome: Outcome) -> None:
+        self._left[key.asset] -= 1
+        if outcome.error:
+            notes.print(f"{key} failed: {outcome.error}")
+            return
+        self._seconds.setdefault(key.asset, []).append(outcome.seconds or 0.0)
+        status = f"about {duration(self._seconds_left())} left, last {key}"
+        self.bar.update(self._task, advance=1, description=status)
+        if not notes.is_terminal and time.monotonic() - self._logged >= _LOG_SECONDS:
+            self._logged = time.monotonic()
+            notes.print(f"{self._total - self._left.total()}/{self._total} partitions, {status}")
+
+    def _seconds_left(self) -> float:
+        # The lower median, since a worker's first partition includes compiling.
+        typical = {asset: median_low(times) for asset, times in self._seconds.items()}
+        unseen = fmean(typical.values())
+        work = sum(
+            count * (typical.get(asset, unseen) + _RUN_OVERHEAD_SECONDS)
+            for asset, count in self._left.items()
+        )
+        return work / self._workers

@@ -1,0 +1,51 @@
+"""One partition as one Dagster run, in this process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import dagster as dg
+
+from affela_assets.core.errors import AffelaError
+from affela_assets.defs.assets import run_tags, stage_asset
+from affela_assets.defs.instance import FINGERPRINT_TAG
+from affela_assets.studies.pipeline import Pipeline, compute
+from affela_assets.studies.stage import Result, Stage, Work
+from affela_assets.warehouse.partitions import Key
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a partition went: the seconds spent computing it, None if it was stored already."""
+
+    seconds: float | None = None
+    error: str | None = None
+    fatal: bool = False
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Outcome":
+        text = str(error) if isinstance(error, AffelaError) else f"{type(error).__name__}: {error}"
+        # No partition can be stored on a full disk, so there is no use in going on.
+        full = any(sign in text for sign in ("No space left", "disk is full", "quota exceeded"))
+        return cls(error=text, fatal=full)
+
+
+def launch(
+    pipeline: Pipeline,
+    instance: dg.DagsterInstance,
+    key: Key,
+    produce: Callable[[Stage, Work], Result] = compute,
+) -> Outcome:
+    try:
+        result = dg.materialize(
+            [stage_asset(pipeline, pipeline.stages[key.asset], publish=False, produce=produce)],
+            instance=instance,
+            partition_key=key.partition,
+            tags=run_tags(pipeline) | {FINGERPRINT_TAG: pipeline.fingerprints[key]},
+            run_config=_QUIET,
+        )
+    except Exception as error:
+        return Outcome.of(error)
+    receipt = pipeline.receipt(key)
+    return Outcome(receipt.seconds if receipt and receipt.dagster_run == result.run_id else None)

@@ -1,0 +1,70 @@
+"""Finishing a study: handing each partition to a worker once its inputs are there."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from graphlib import TopologicalSorter
+from typing import Any, Protocol
+
+from affela_assets.defs.launch import Outcome
+from affela_assets.studies.pipeline import Pipeline
+from affela_assets.warehouse.partitions import Key
+
+# Publishing copies the database, so a long run does it this rarely, and for at most 2% of its time.
+_PUBLISH_SECONDS = 60
+_PUBLISH_SHARE = 0.02
+
+
+class Workers(Protocol):
+    def capacity(self) -> int: ...
+    def submit(self, key: Key) -> Future[Any]: ...
+    def finish(self, key: Key, future: Future[Any]) -> Outcome | None:
+        """How it went; None to have it submitted again."""
+
+    def close(self) -> None: ...
+
+
+def run(
+    pipeline: Pipeline,
+    pending: Sequence[Key],
+    workers: Workers,
+    report: Callable[[Key, Outcome], None],
+) -> dict[Key, Outcome]:
+    """Materialize `pending`. A failure holds back only what depends on it, unless it is fatal."""
+    position = {key: index for index, key in enumerate(pending)}
+    graph = TopologicalSorter(
+        {k: [i for i in pipeline.inputs[k] if i in position] for k in pending}
+    )
+    graph.prepare()
+    ready: list[Key] = []
+    running: dict[Future[Any], Key] = {}
+    outcomes: dict[Key, Outcome] = {}
+    publish_at = time.monotonic() + _PUBLISH_SECONDS
+    while (ready := [*ready, *graph.get_ready()]) or running:
+        for _ in range(min(len(ready), workers.capacity() - len(running))):
+            # Workers spread over kinds of asset, so that they seldom compile the same code at once.
+            load = Counter(_kind(key) for key in running.values())
+            key = min(ready, key=lambda k: (load[_kind(k)], position[k]))
+            ready.remove(key)
+            running[workers.submit(key)] = key
+        if (start := time.monotonic()) >= publish_at:
+            pipeline.publish()
+            spent = time.monotonic() - start
+            publish_at = start + max(_PUBLISH_SECONDS, spent / _PUBLISH_SHARE)
+        for future in wait(running, _PUBLISH_SECONDS, FIRST_COMPLETED).done:
+            key = running.pop(future)
+            if (outcome := workers.finish(key, future)) is None:
+                ready.append(key)
+                continue
+            outcomes[key] = outcome
+            report(key, outcome)
+            if outcome.fatal:
+                return outcomes
+            if not outcome.error:
+                graph.done(key)
+    return outcomes
+
+
+def _kind(key: Key) -> str:
+    return key.asset.partition("_")[0]

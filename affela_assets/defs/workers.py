@@ -1,0 +1,94 @@
+"""Warm worker processes on this machine, each materializing one partition at a time."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from affela_assets.defs.cores import limit_threads
+from affela_assets.defs.instance import open_instance
+from affela_assets.defs.launch import Outcome, launch
+from affela_assets.defs.loading import assemble
+from affela_assets.studies.document import StudyFile
+from affela_assets.studies.pipeline import Pipeline
+from affela_assets.warehouse.folder import DataFolder
+from affela_assets.warehouse.partitions import Key
+
+MAX_DEATHS = 3
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and end when the parent does, however it ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+_pipelines: dict[Path, Pipeline] = {}
+_instance = cache(open_instance)
+
+
+def _materialize(
+    path: Path, study: StudyFile, folder: DataFolder, key: Key, fingerprint: str
+) -> Outcome:
+    if path not in _pipelines:
+        _pipelines[path] = assemble(path, study, folder)
+    if _pipelines[path].fingerprints.get(key) != fingerprint:
+        changed = "a component or a file that the study reads changed during the run; run again"
+        return Outcome(error=changed, fatal=True)
+    instance: dg.DagsterInstance = _instance(folder)
+    return launch(_pipelines[path], instance, key)
+
+
+class LocalWorkers:
+    """A pool of one process per worker, so that a death fails only that worker's partition."""
+
+    def __init__(self, pipeline: Pipeline, count: int) -> None:
+        limit_threads()
+        self._pipeline, self._count = pipeline, count
+        self._idle: list[ProcessPoolExecutor] = []
+        self._busy: dict[Future[Any], ProcessPoolExecutor] = {}
+        self._deaths: dict[Key, int] = {}
+
+    def capacity(self) -> int:
+        return self._count
+
+    def submit(self, key: Key) -> Future[Any]:
+        context = multiprocessing.get_context("spawn")
+        pool = self._idle.pop() if self._idle else ProcessPoolExecutor(1, context, _start_worker)
+        p = self._pipeline
+        try:
+            future = pool.submit(_materialize, p.path, p.study, p.folder, key, p.fingerprints[key])
+        except BrokenProcessPool:  # it died while idle
+            return self.submit(key)
+        self._busy[future] = pool
+        return future
+
+    def finish(self, key: Key, future: Future[Any]) -> Outcome | None:
+        pool, error = self._busy.pop(future), future.exception()
+        if isinstance(error, BrokenProcessPool):
+            self._deaths[key] = self._deaths.get(key, 0) + 1
+            if self._deaths[key] < MAX_DEATHS:
+                return None
+            return Outcome(error=f"its worker died {MAX_DEATHS} times; is memory short?")
+        self._idle.append(pool)
+        return Outcome.of(error) if error else future.result()
+
+    def close(self) -> None:
+        """Whatever the workers still hold is uncommitted, so they are simply killed."""
+        for process in multiprocessing.active_children():
+            process.kill()
+        for pool in (*self._idle, *self._busy.values()):
+            pool.shutdown(cancel_futures=True)

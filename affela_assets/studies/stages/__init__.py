@@ -1,0 +1,1 @@
+"""The stages that are computed problem by problem."""

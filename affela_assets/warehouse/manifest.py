@@ -1,0 +1,37 @@
+"""What a study last asked to have published, so that DuckDB can be rebuilt from files alone."""
+
+from contextlib import suppress
+
+from pydantic import BaseModel, ValidationError
+
+from affela_assets.warehouse.folder import DataFolder, write_atomically
+from affela_assets.warehouse.partitions import Key, PartitionStore, Receipt
+from affela_assets.warehouse.tables import View
+
+
+class Manifest(BaseModel, frozen=True):
+    """`source` is the study's file, if it lies neither in the package nor in the data folder."""
+
+    study: str
+    source: str | None
+    fingerprints: list[tuple[str, str, str]]
+    views: list[View]
+
+    def save(self, folder: DataFolder) -> None:
+        path = folder.of_study(self.study) / "manifest.json"
+        write_atomically(path, self.model_dump_json().encode())
+
+    def receipts(self, folder: DataFolder) -> list[Receipt]:
+        """Those of its partitions that are finished."""
+        store = PartitionStore(folder, self.study)
+        found = (store.receipt(Key(a, p), fingerprint) for a, p, fingerprint in self.fingerprints)
+        return [receipt for receipt in found if receipt]
+
+
+def manifests(folder: DataFolder) -> list[Manifest]:
+    """The readable manifests. A damaged one is rewritten when its study next publishes."""
+    found = []
+    for path in sorted(folder.partitions.glob("*/manifest.json")):
+        with suppress(ValidationError):
+            found.append(Manifest.model_validate_json(path.read_bytes()))
+    return found

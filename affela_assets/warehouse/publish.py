@@ -1,0 +1,207 @@
+"""Publishing: `affela.duckdb` is updated on a copy, under a lock, and swapped in whole."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+import pyarrow as pa
+
+from affela_assets.core.errors import AffelaError
+from affela_assets.core.names import identifier, literal
+from affela_assets.warehouse import database, lineage
+from affela_assets.warehouse.database import WRITABLE, Connection
+from affela_assets.warehouse.folder import FORMAT_VERSION, DataFolder, replacing
+from affela_assets.warehouse.manifest import Manifest, manifests
+from affela_assets.warehouse.partitions import Blob, PartitionStore
+from affela_assets.warehouse.tables import View
+
+# A smaller table is rebuilt in the study's order; a larger one only gains its new partitions.
+_APPEND_FROM_BYTES = 20_000_000
+_COMPACT_FROM_BYTES = 50_000_000
+
+_BOOKS = f"""
+CREATE SCHEMA IF NOT EXISTS _affela;
+CREATE OR REPLACE TABLE _affela.format AS SELECT {FORMAT_VERSION} AS version;
+COMMENT ON TABLE _affela.format IS 'The version of this file''s layout.';
+COMMENT ON COLUMN _affela.format.version IS 'A release refuses a version newer than its own.';
+CREATE TABLE IF NOT EXISTS _affela.published (study TEXT, name TEXT, is_view BOOL, parts TEXT[]);
+COMMENT ON TABLE _affela.published IS 'What affela made. Anything else in the file is left alone.';
+COMMENT ON COLUMN _affela.published.study IS 'The study, which is also the schema.';
+COMMENT ON COLUMN _affela.published.name IS 'The table or view.';
+COMMENT ON COLUMN _affela.published.is_view IS 'Whether it is a view.';
+COMMENT ON COLUMN _affela.published.parts IS 'Hashes of what it was made from.';
+"""
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    """A table or view: hashes of its sources, and how to make it given those it has already."""
+
+    parts: list[str]
+    make: Callable[[Connection, str, list[str]], None]
+    is_view: bool = False
+
+
+def publish(folder: DataFolder, manifest: Manifest) -> None:
+    """Make the study's schema hold its finished partitions, and restore any absent study's."""
+    folder.check_format()
+    with folder.lock("publish"):
+        held = _held(folder)
+        manifest.save(folder)
+        absent = [m for m in manifests(folder) if m.study not in held]
+        wanted = {m.study: _wanted(folder, m) for m in (*absent, manifest)}
+        parts = {s: {name: w.parts for name, w in tables.items()} for s, tables in wanted.items()}
+        stale = any(held.get(study) != parts[study] for study in wanted)
+        if stale or database.log_of(folder.database).exists():
+            _rewrite(folder, wanted)
+
+
+def withdraw(folder: DataFolder, studies: Sequence[str]) -> None:
+    """Take the studies' published tables out of the file."""
+    with folder.lock("publish"):
+        if set(studies) & set(_held(folder)):
+            _rewrite(folder, {study: {} for study in studies})
+
+
+def _held(folder: DataFolder) -> dict[str, dict[str, list[str]]]:
+    if not folder.database.exists():
+        return {}
+    with database.reading(folder) as connection:
+        return _inventory(connection)
+
+
+def _inventory(connection: Connection) -> dict[str, dict[str, list[str]]]:
+    """Study -> table -> parts, for what was published and has not been dropped since."""
+    held: dict[str, dict[str, list[str]]] = {}
+    if database.has_table(connection, "_affela", "published"):
+        rows = connection.execute(
+            "SELECT study, name, parts FROM _affela.published SEMI JOIN information_schema.tables "
+            "ON table_schema = study AND table_name = name"
+        )
+        for study, name, parts in rows.fetchall():
+            held.setdefault(study, {})[name] = parts
+    return held
+
+
+def _wanted(folder: DataFolder, manifest: Manifest) -> dict[str, _Wanted]:
+    store, receipts = PartitionStore(folder, manifest.study), manifest.receipts(folder)
+    sources: dict[str, list[Blob]] = {}
+    for blob in (blob for receipt in receipts for blob in store.blobs(receipt)):
+        if blob.stored.published:
+            sources.setdefault(blob.stored.table, []).append(blob)
+    wanted = {
+        name: _Wanted([_part(blob) for blob in blobs], partial(_load, blobs))
+        for name, blobs in sources.items()
+    }
+    state = sha256("".join(r.model_dump_json() for r in receipts).encode()).hexdigest()
+    for name, data in lineage.from_receipts(receipts).items():
+        wanted[name] = _Wanted([state], partial(_create, data))
+    for view in manifest.views:
+        if set(view.tables) <= set(sources):
+            state = sha256(repr(view).encode()).hexdigest()
+            wanted[view.name] = _Wanted([state], partial(_view, view, manifest.study), True)
+    return wanted
+
+
+def _part(blob: Blob) -> str:
+    return f"{blob.asset}/{blob.stored.file}:{blob.stored.sha256[:16]}"
+
+
+def _rewrite(folder: DataFolder, wanted: dict[str, dict[str, _Wanted]]) -> None:
+    with replacing(folder.database) as draft:
+        database.log_of(draft).unlink(missing_ok=True)
+        if folder.database.exists():
+            connection = database.attach_copy(folder.database, draft, WRITABLE)
+        else:
+            connection = database.attach(draft, WRITABLE)
+        with connection:
+            connection.execute("BEGIN;" + _BOOKS)
+            held = _inventory(connection)
+            for study, tables in wanted.items():
+                _sync(connection, study, held.get(study, {}), tables)
+            connection.execute("COMMIT; CHECKPOINT affela")
+            compact = _compact(connection, draft)
+        if compact:
+            compact.replace(draft)
+        # Beside the new file, a log of the old one would make it unopenable.
+        if (log := database.log_of(folder.database)).exists():
+            log.replace(log.with_name(f"{log.name}.{time.time_ns()}.old"))
+
+
+def _sync(
+    connection: Connection, study: str, held: dict[str, list[str]], wanted: dict[str, _Wanted]
+) -> None:
+    connection.execute(f"CREATE SCHEMA IF NOT EXISTS {identifier(study)}")
+    query = "SELECT lower(table_name), table_type FROM information_schema.tables WHERE lower(table_schema) = lower(?)"
+    present = dict(connection.execute(query, [study]).fetchall())
+    for name in held.keys() - wanted.keys():
+        kind = "VIEW" if present.pop(name.lower()) == "VIEW" else "TABLE"
+        connection.execute(f"DROP {kind} {identifier(study, name)}")
+    connection.execute("DELETE FROM _affela.published WHERE study = ?", [study])
+    for name, table in wanted.items():
+        if name not in held and name.lower() in present:
+            raise AffelaError(
+                f"{identifier(study, name)} is in the database but is not this study's, which "
+                "needs that name. Rename one of them, then run again."
+            )
+        if held.get(name) != table.parts:
+            table.make(connection, identifier(study, name), held.get(name, []))
+        row = [study, name, table.is_view, table.parts]
+        connection.execute("INSERT INTO _affela.published VALUES (?, ?, ?, ?)", row)
+
+
+def _load(blobs: list[Blob], connection: Connection, name: str, held: list[str]) -> None:
+    fresh = [blob for blob in blobs if _part(blob) not in held]
+    only_grew = held and len(blobs) - len(fresh) == len(held)
+    large = sum(blob.stored.size for blob in blobs) >= _APPEND_FROM_BYTES
+    if not (only_grew and large):
+        _create(blobs[0].read().slice(0, 0), connection, name, [])
+        fresh = blobs
+    batches = (batch for blob in fresh for batch in blob.read().to_batches())
+    connection.register(
+        "source", pa.RecordBatchReader.from_batches(fresh[0].read().schema, batches)
+    )
+    rows = (
+        f"FROM source EXCEPT FROM {name} ORDER BY ALL"
+        if blobs[0].stored.distinct
+        else "FROM source"
+    )
+    connection.execute(f"INSERT INTO {name} {rows}")
+
+
+def _create(data: pa.Table, connection: Connection, name: str, held: list[str]) -> None:
+    connection.register("source", data)
+    connection.execute(f"CREATE OR REPLACE TABLE {name} AS FROM source")
+    columns = {field.name: field.metadata[b"description"].decode() for field in data.schema}
+    _comment(connection, "TABLE", name, data.schema.metadata[b"description"].decode(), columns)
+
+
+def _view(view: View, study: str, connection: Connection, name: str, held: list[str]) -> None:
+    query = view.query.format(schema=identifier(study))
+    connection.execute(f"CREATE OR REPLACE VIEW {name} AS {query}")
+    _comment(connection, "VIEW", name, view.description, view.columns)
+
+
+def _comment(
+    connection: Connection, kind: str, name: str, description: str, columns: dict[str, str]
+) -> None:
+    connection.execute(f"COMMENT ON {kind} {name} IS {literal(description)}")
+    for column, text in columns.items():
+        connection.execute(f"COMMENT ON COLUMN {name}.{identifier(column)} IS {literal(text)}")
+
+
+def _compact(connection: Connection, draft: Path) -> Path | None:
+    """A tight copy, if replaced tables have left most of the file empty."""
+    query = "SELECT block_size * free_blocks, free_blocks > used_blocks FROM pragma_database_size() WHERE database_name = 'affela'"
+    [(free, mostly)] = connection.execute(query).fetchall()
+    if not (mostly and free >= _COMPACT_FROM_BYTES):
+        return None
+    tight = draft.with_suffix(".tight.draft")
+    for leftover in (tight, database.log_of(tight)):
+        leftover.unlink(missing_ok=True)
+    connection.execute(f"ATTACH {literal(str(tight))} AS tight ({WRITABLE})")
+    connection.execute("COPY FROM DATABASE affela TO tight; DETACH tight")
+    return tight
