@@ -18,7 +18,7 @@ To add a kind of problem, write one kernel and wrap it, with each problem's numb
   `@kernel(_nrt=False)` enforces that and drops the reference counting.
 
 The kernel is reached through its address, so each optimiser is compiled once for all kinds of
-problem. Any other `Problem` goes through the same loops by way of `optimizers.callback`.
+problem. Any other `Problem` goes through the same loops by way of `optimizers.objectives`.
 """
 
 import math

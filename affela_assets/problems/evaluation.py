@@ -149,7 +149,7 @@ def _round_to_steps(Z: Floats, n: int) -> None:
 
 @inline
 def _formula(formula: int, Z: Floats, centred: Floats, k: int, w: Floats) -> Lanes:
-    if formula == f.SQUARES or formula == f.STEP:  # noqa: SIM109
+    if formula == f.SQUARES or formula == f.STEP:
         return f.squares(Z, k, w)
     if formula == f.RASTRIGIN:
         return f.rastrigin(Z, k, w)

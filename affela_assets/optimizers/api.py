@@ -1,0 +1,92 @@
+"""Running an optimiser: `optimize` for people, `make_optimizer` for studies."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal, get_args
+
+from affela_assets.core import registry
+from affela_assets.core.errors import InputError, unknown
+from affela_assets.core.protocols import Optimizer, Problem
+from affela_assets.core.records import Budget, Floats, Ints
+from affela_assets.optimizers.ask_tell import AskTell, AskTellOptimizer
+from affela_assets.optimizers.catalog import CATALOG
+from affela_assets.optimizers.native import Native
+from affela_assets.optimizers.pymoo_engine import PymooImport, PymooTwin
+
+Engine = Literal["native", "pymoo"]
+
+
+def make_optimizer(
+    kind: str | type, options: Mapping[str, Any], engine: Engine = "native"
+) -> Optimizer:
+    """A built-in algorithm, an entry point, or a class given as itself or as `module:Name`.
+
+    The class is a pymoo algorithm, an `AskTell` or an `Optimizer`. `engine` chooses between the
+    two implementations of the built-in algorithms, and means nothing to the others.
+    """
+    if engine not in get_args(Engine):
+        raise unknown("engine", engine, get_args(Engine))
+    cls = registry.find("optimizer", kind) if isinstance(kind, str) else kind
+    if isinstance(cls, type):
+        if any(base.__module__ == "pymoo.core.algorithm" for base in cls.__mro__):
+            return PymooImport(cls, dict(options))
+        if issubclass(cls, AskTell):
+            return AskTellOptimizer(registry.construct(cls, options))
+        if issubclass(cls, Optimizer):
+            built: Optimizer = registry.construct(cls, options)
+            return PymooTwin(built) if engine == "pymoo" and isinstance(built, Native) else built
+    raise InputError(
+        f"{kind!r} is not an optimiser: that is a class with start(lower, upper, rng), ask() and "
+        "tell(X, y), or a pymoo algorithm"
+    )
+
+
+@lru_cache(maxsize=256, typed=True)
+def _built_in(kind: str, engine: Engine, /, **options: Any) -> Optimizer:
+    """Checking options takes longer than a short run."""
+    return make_optimizer(kind, options, engine)
+
+
+@dataclass(frozen=True)
+class Result:
+    """Per seed, the `best` f − f_opt (f, if the optimum is unknown) and the `evaluations` spent.
+
+    `history[seed, k]` is the best value at `checkpoints[k]`; the last checkpoint is the budget.
+    """
+
+    best: Floats
+    evaluations: Ints
+    checkpoints: tuple[int, ...]
+    history: Floats
+
+
+def optimize(
+    problem: Problem,
+    algorithm: str | type,
+    *,
+    evaluations: int | None = None,
+    generations: int | None = None,
+    checkpoints: Iterable[int] = (),
+    seeds: Iterable[int] = (0,),
+    engine: Engine = "native",
+    **options: Any,
+) -> Result:
+    """Minimise `problem` once per seed with ga, de, pso, es, cmaes or a class of your own.
+
+    The budget is either `evaluations`, kept exactly, or `generations`, counting the first. Other
+    keywords, such as `population`, are the algorithm's options.
+    """
+    if (evaluations is None) == (generations is None):
+        raise InputError("give the budget as either evaluations or generations")
+    if not isinstance(seeds, Iterable) or not isinstance(checkpoints, Iterable):
+        raise InputError("seeds and checkpoints are lists of whole numbers, such as range(30)")
+    last: Any = evaluations if generations is None else generations
+    marks = (*(mark for mark in checkpoints if mark != last), last)
+    plain = all(isinstance(value, int | float | str) for value in options.values())
+    if plain and algorithm in CATALOG["optimizer"]:
+        optimizer = _built_in(algorithm, engine, **options)
+    else:
+        optimizer = make_optimizer(algorithm, options, engine)
+    traces = optimizer.run(problem, Budget(marks, generations is not None), list(seeds))
+    return Result(traces.best[:, -1].copy(), traces.evaluations[:, -1].copy(), marks, traces.best)

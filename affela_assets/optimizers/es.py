@@ -1,0 +1,130 @@
+"""A self-adaptive (μ, λ) evolution strategy with pymoo's mechanisms.
+
+Each coordinate has its own step size, and the first μ − 1 children make a differential step
+instead (Runarsson and Yao, 2005).
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from affela_assets.core.jit import kernel
+from affela_assets.core.lanes import (
+    WIDTH,
+    bits,
+    fma,
+    gather,
+    inline,
+    lane_numbers,
+    load,
+    minimum,
+    spread,
+    store,
+    where,
+)
+from affela_assets.core.records import Floats
+from affela_assets.core.rng import Generator, below, fill_normal
+from affela_assets.core.vmath import exp
+from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
+from affela_assets.optimizers.operators import argsort, take
+from affela_assets.optimizers.options import Size, count
+
+_OFFSPRING, _GAMMA, _REDRAWS = 200, 0.85, 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class ES(Native):
+    """`offspring` is at least twice the population, and 200 by default if that is enough.
+
+    `population` defaults to a seventh of the offspring.
+    """
+
+    population: Size | None = None
+    offspring: Size | None = None
+
+    name: ClassVar[str] = "es"
+
+    def sizes(self, dim: int) -> tuple[int, int]:
+        children = count("offspring", self.offspring or _OFFSPRING, dim)
+        parents = count("population", self.population or math.ceil(children / 7), dim)
+        if self.offspring is None:
+            children = max(children, 2 * parents)
+        return parents, count("offspring", children, dim, least=2 * parents)
+
+    def searcher(self, workshop: Workshop) -> Callable[[Floats], object]:
+        _, children = self.sizes(len(workshop.lower))
+        run, memory = workshop.equip(children, 4, 2, 2)
+        return lambda start: _search(run, memory, start, children)
+
+
+@kernel(_nrt=False)
+def _search(run: Run, memory: Memory, start: Floats, n: int) -> None:
+    X, sigma, parents, inherited = (
+        memory.matrices[0],
+        memory.matrices[1],
+        memory.matrices[2],
+        memory.matrices[3],
+    )
+    y, shared, order, partners = (
+        memory.rows[0],
+        memory.rows[1],
+        memory.indices[0],
+        memory.indices[1],
+    )
+    d, mu, rng, noise = len(X), len(start), run.rng, memory.reals
+    shared_rate, own_rate = 1 / math.sqrt(2 * d), 1 / math.sqrt(2 * math.sqrt(d))
+    padded = n + -n % WIDTH
+    going, ranked = begin(run, start, X, y), mu
+    for i in range(d):
+        for k in range(mu):
+            sigma[i, k] = (run.upper[i] - run.lower[i]) / math.sqrt(d)
+    while going:
+        argsort(y, ranked, order, memory.integers)
+        for k in range(mu, n):
+            order[k] = order[k - mu]
+        take(X, order, n, parents, 0)
+        take(sigma, order, n, inherited, 0)
+        fill_normal(rng, shared, n)
+        for i in range(d):
+            low, high = run.lower[i], run.upper[i]
+            widest = (high - low) / math.sqrt(d)
+            fill_normal(rng, noise, 2 * padded)
+            for k in range(0, n, WIDTH):
+                store(partners, k, below(rng, spread(n)))
+            for k in range(0, n, WIDTH):
+                mean = 0.5 * (load(inherited, i, k) + gather(inherited, i, partners, k))
+                factor = exp(fma(shared_rate, load(shared, k), own_rate * load(noise, k)))
+                step = minimum(mean * factor, widest)
+                store(sigma, i, k, step)
+                store(X, i, k, fma(step, load(noise, padded + k), load(parents, i, k)))
+            for k in range(mu - 1):
+                X[i, k] = parents[i, k] + _GAMMA * (parents[i, 0] - parents[i, k + 1])
+                sigma[i, k] = inherited[i, k]
+            _redraw_outside(rng, X[i], parents[i], sigma[i], n, low, high, noise)
+        going, ranked = evaluate(run, X, n, y), n
+
+
+@inline
+def _redraw_outside(
+    rng: Generator,
+    row: Floats,
+    parents: Floats,
+    sigma: Floats,
+    n: int,
+    low: float,
+    high: float,
+    noise: Floats,
+) -> None:
+    """Draw a coordinate that is out of bounds again around its parent's, and at last take that."""
+    for k in range(0, n, WIDTH):
+        x, parent, counted = load(row, k), load(parents, k), lane_numbers() + k < n
+        for attempt in range(_REDRAWS + 1):
+            outside = ((x < low) | (x > high)) & counted
+            if not bits(outside):
+                break
+            if attempt % 2 == 0:
+                fill_normal(rng, noise, 2 * WIDTH)
+            again = fma(load(sigma, k), load(noise, attempt % 2 * WIDTH), parent)
+            x = where(outside, again if attempt < _REDRAWS else parent, x)
+            store(row, k, x)
