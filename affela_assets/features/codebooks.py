@@ -73,12 +73,13 @@ def subclasses(plan: Plan, label: Ints) -> tuple[Ints, Ints]:
 def _voters(columns: Floats, table: Floats, fold: Ints) -> Ints:
     n = len(fold)
     voters, found = np.zeros((FOLDS, n, VOTERS), np.int64), np.zeros((n, FOLDS), np.int64)
-    barred, scratch, taken = np.zeros(n), np.empty(n), np.empty(n, np.int64)
+    barred, scratch = np.zeros(columns.shape[1]), np.empty(columns.shape[1])
+    taken = np.empty(n, np.int64)
     for i in range(n):
         squared = squared_row(columns, table, i, scratch)
         taken[0], barred[i], count, wanted = i, np.inf, 1, FOLDS * VOTERS
         while wanted and count < n:
-            j = nearest(squared, barred)
+            j = nearest(squared, barred, 1.0)[0]
             taken[count], barred[j], count = j, np.inf, count + 1
             for f in range(FOLDS):
                 if fold[j] != f and found[i, f] < VOTERS:

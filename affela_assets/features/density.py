@@ -7,7 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from affela_assets.core.jit import kernel
+from affela_assets.core.lanes import WIDTH, fma, lane_numbers, load, store
 from affela_assets.core.records import Floats
+from affela_assets.core.vmath import exp
 from affela_assets.features.sample import Sample
 from affela_assets.features.values import Undefined
 
@@ -15,7 +17,6 @@ GRID = 512
 _ROOT_2PI = math.sqrt(2 * math.pi)
 # Bandwidths beyond which a Gaussian underflows, and a factor that puts off its table's underflow.
 _REACH, _LOG_BOOST = 40.0, 200.0
-_RUN = 32
 _BINS = 1000
 _SPARSE = "the Sheather-Jones bandwidth does not exist: too many values of y are tied"
 
@@ -31,7 +32,7 @@ def exact_density(z: Floats, bandwidth: float, unit: float) -> tuple[Floats, flo
     for value in z:
         low, high = min(low, value), max(high, value)
     h = ((high - low) / bandwidth + 6) / (GRID - 1)
-    table, density, powers = np.empty(2 * GRID), np.zeros(GRID), np.empty(_RUN)
+    table, density = np.empty(2 * GRID), np.zeros(GRID)
     for k in range(GRID):
         table[GRID + k] = table[GRID - k] = math.exp(_LOG_BOOST - (k * h) ** 2 / 2)
     reach = int(_REACH / h) + 1
@@ -39,17 +40,12 @@ def exact_density(z: Floats, bandwidth: float, unit: float) -> tuple[Floats, flo
         place = (value - low) / bandwidth + 3
         node = min(int(place / h + 0.5), GRID - 1)
         delta = place - node * h
-        growth, stride = math.exp(h * delta), 1.0
-        for k in range(_RUN):
-            powers[k] = stride
-            stride *= growth
-        first = max(node - reach, 0) // _RUN * _RUN
-        scale = math.exp((first - node) * h * delta - delta**2 / 2)
-        for start in range(first, min(node + reach + 1, GRID), _RUN):
-            at, offset = np.uint64(start), np.uint64(GRID + start - node)
-            for j in range(np.uint64(_RUN)):
-                density[at + j] += table[offset + j] * (scale * powers[j])
-            scale *= stride
+        first = max(node - reach, 0) // WIDTH * WIDTH
+        series = exp((lane_numbers() + (first - node)) * (h * delta) - delta * delta / 2)
+        growth = math.exp(WIDTH * h * delta)
+        for k in range(first, min(node + reach + 1, GRID), WIDTH):
+            store(density, k, fma(load(table, GRID + k - node), series, load(density, k)))
+            series *= growth
     for k in range(GRID):
         density[k] = density[k] / (len(z) * bandwidth * _ROOT_2PI * unit) * math.exp(-_LOG_BOOST)
     return density, h * bandwidth

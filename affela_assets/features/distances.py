@@ -1,13 +1,29 @@
 """Euclidean distances within a design, shared by the groups.
 
 Kernels take `(columns, table)`: the points as `[d, n]`, and their squared distances if those are
-stored. Otherwise a row is computed when it is needed, to the same bits, in linear memory.
+stored. Otherwise a row is computed when it is needed, to the same bits, in linear memory. Both
+are padded to whole vectors with points at infinity.
 """
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from affela_assets.core.jit import kernel
-from affela_assets.core.records import Floats
+from affela_assets.core.lanes import (
+    WIDTH,
+    bits,
+    lane,
+    load,
+    minimum,
+    routine,
+    spread,
+    store,
+    where,
+    zeros,
+)
+from affela_assets.core.records import Floats, Ints
 from affela_assets.features.sample import Design, per_design
 
 # A table of 128 MB.
@@ -15,29 +31,57 @@ MAX_STORED_POINTS = 4096
 NOT_STORED = np.empty((0, 0))
 
 
+class Tour(NamedTuple):
+    """A walk from point 0, always to the nearest point not yet visited."""
+
+    order: Ints
+    steps: Floats
+    to_nearest: Floats  # each point's distance to its nearest, visited or not
+
+
+def padded(rows: Floats) -> Floats:
+    out = zeros(*rows.shape)
+    out[:, : rows.shape[1]], out[:, rows.shape[1] :] = rows, np.inf
+    return out
+
+
 @per_design
 def geometry(design: Design) -> tuple[Floats, Floats]:
     """`(columns, table)`. For one sample, computing rows is quicker than storing them."""
-    stored = design.shared and len(design.X) <= MAX_STORED_POINTS
-    return design.columns, _table(design.columns) if stored else NOT_STORED
+    columns, n = padded(design.columns), len(design.X)
+    if not design.shared or n > MAX_STORED_POINTS:
+        return columns, NOT_STORED
+    table = zeros(n, n)
+    _fill(columns, table)
+    return columns, table
 
 
-@kernel
+@per_design
+def tour(design: Design) -> Tour:
+    return Tour(*_walk(*geometry(design), len(design.X)))
+
+
+@routine
 def squared_from(columns: Floats, origins: Floats, origin: int, out: Floats) -> None:
-    """Squared distances from point `origin` of `origins[d, :]` to the first `len(out)` points."""
-    dim, count = len(columns), len(out)
-    first, x = columns[0], origins[0, origin]
-    for j in range(count):
-        out[j] = (first[j] - x) ** 2
-    # Two axes a pass halve the traffic through `out`, and add in the same order.
-    for k in range(1, dim - 1, 2):
-        one, two, x1, x2 = columns[k], columns[k + 1], origins[k, origin], origins[k + 1, origin]
-        for j in range(count):
-            out[j] = out[j] + (one[j] - x1) ** 2 + (two[j] - x2) ** 2
-    if dim % 2 == 0:
-        last, x = columns[dim - 1], origins[dim - 1, origin]
-        for j in range(count):
-            out[j] += (last[j] - x) ** 2
+    """Squared distances from point `origin` of `origins[d, :]` to the first `len(out)` points.
+
+    Writes whole vectors, so up to seven places beyond `out`. Two at a time share the loop's cost.
+    """
+    paired = len(out) // (2 * WIDTH) * (2 * WIDTH)
+    for j in range(0, paired, 2 * WIDTH):
+        one = two = spread(0.0)
+        for k in range(len(columns)):
+            x = origins[k, origin]
+            a, b = load(columns, k, j) - x, load(columns, k, j + WIDTH) - x
+            one, two = one + a * a, two + b * b
+        store(out, j, one)
+        store(out, j + WIDTH, two)
+    for j in range(paired, len(out), WIDTH):
+        one = spread(0.0)
+        for k in range(len(columns)):
+            a = load(columns, k, j) - origins[k, origin]
+            one += a * a
+        store(out, j, one)
 
 
 @kernel
@@ -49,27 +93,46 @@ def squared_row(columns: Floats, table: Floats, i: int, scratch: Floats) -> Floa
     return scratch
 
 
+@routine
+def _least(squared: Floats, keys: Floats, limit: float) -> float:
+    least = spread(np.inf)
+    for j in range(0, len(squared), WIDTH):
+        least = minimum(least, where(load(keys, j) < limit, load(squared, j), np.inf))
+    best = np.inf
+    for t in range(WIDTH):
+        best = min(best, lane(least, t))
+    return best
+
+
+@kernel(_nrt=False)
+def nearest(squared: Floats, keys: Floats, limit: float) -> tuple[int, float]:
+    """The first least of `squared` among points whose key is below `limit`; or (−1, ∞)."""
+    best = _least(squared, keys, limit)
+    for j in range(0, len(squared) if best < np.inf else 0, WIDTH):
+        found = bits((load(squared, j) == best) & (load(keys, j) < limit))
+        if found:
+            while not found & 1:
+                found, j = found >> 1, j + 1
+            return j, best
+    return -1, best
+
+
 @kernel
-def nearest(squared: Floats, barred: Floats) -> int:
-    """The first place of the least `squared + barred`, where `barred` is 0 or infinity.
-
-    Doubles that are not negative sort as their bits do, and minima of integers vectorise.
-    """
-    count = len(squared)
-    least = np.int64(2**63 - 1)
-    for j in range(count):
-        least = min(least, np.float64(squared[j] + barred[j]).view(np.int64))
-    place = count
-    for j in range(count):
-        same = np.float64(squared[j] + barred[j]).view(np.int64) == least
-        place = min(place, j if same else count)
-    return place
-
-
-@kernel
-def _table(columns: Floats) -> Floats:
-    n = columns.shape[1]
-    table = np.empty((n, n))
-    for i in range(n):
+def _fill(columns: Floats, table: Floats) -> None:
+    for i in range(len(table)):
         squared_from(columns, columns, i, table[i])
-    return table
+
+
+@kernel
+def _walk(columns: Floats, table: Floats, n: int) -> tuple[Ints, Floats, Floats]:
+    order, steps, to_nearest = np.empty(n + 1, np.int64), np.empty(n), np.empty(n)
+    visited, scratch = np.zeros(columns.shape[1]), np.empty(columns.shape[1])
+    order[0] = 0
+    for i in range(n):
+        here = order[i]
+        visited[here] = 2.0  # and 1 once left, so that a limit of 2 bars this point alone
+        squared = squared_row(columns, table, here, scratch)
+        order[i + 1], step = nearest(squared, visited, 1.0)
+        steps[i], to_nearest[here] = math.sqrt(step), math.sqrt(_least(squared, visited, 2.0))
+        visited[here] = 1.0
+    return order[:n], steps[: n - 1], to_nearest

@@ -23,7 +23,7 @@ def numbers(name: str, given: Any) -> Floats:
     """`given` as an array of doubles, which may share memory with it."""
     try:
         if hasattr(given, "isna"):  # pandas, whose own missing value NumPy cannot convert
-            given = given.to_numpy(na_value=np.nan) if given.isna().to_numpy().any() else given
+            given = given.to_numpy(na_value=np.nan) if np.any(given.isna()) else given
         array = np.ma.asarray(given) if np.ma.isMaskedArray(given) else np.asarray(given)
         if array.dtype.kind not in "biufO":
             raise TypeError(f"its values are of type {array.dtype}")
@@ -33,13 +33,16 @@ def numbers(name: str, given: Any) -> Floats:
 
 
 def points(given: Any) -> Floats:
+    # An array's or a frame's shape is known before anything is converted.
+    given = given if hasattr(given, "shape") else numbers("X", given)
+    shape = tuple(given.shape)
+    if len(shape) != 2 or 0 in shape:
+        raise InputError(f"X must have shape (points, dimensions), not {shape}")
+    if shape[0] > MAX_POINTS:
+        raise InputError(f"X has {shape[0]:,} points; the limit is {MAX_POINTS:,}")
+    if shape[1] > MAX_DIM:
+        raise InputError(f"X has {shape[1]:,} dimensions; the limit is {MAX_DIM}")
     X = numbers("X", given)
-    if X.ndim != 2 or 0 in X.shape:
-        raise InputError(f"X must have shape (points, dimensions), not {X.shape}")
-    if X.shape[0] > MAX_POINTS:
-        raise InputError(f"X has {X.shape[0]:,} points; the limit is {MAX_POINTS:,}")
-    if X.shape[1] > MAX_DIM:
-        raise InputError(f"X has {X.shape[1]:,} dimensions; the limit is {MAX_DIM}")
     usable = np.abs(X) <= MAX_COORDINATE
     if not usable.all():
         row, column = np.argwhere(~usable)[0]
@@ -52,8 +55,11 @@ def points(given: Any) -> Floats:
 
 def per_axis(name: str, given: Any, dim: int) -> Floats:
     array = numbers(name, given)
-    if array.shape not in ((), (1,), (dim,)) or not np.isfinite(array).all():
-        raise InputError(f"{name} must be one finite number or {dim} of them, not {given!r}")
+    if array.shape not in ((), (1,), (dim,)) or not (np.abs(array) <= MAX_COORDINATE).all():
+        raise InputError(
+            f"{name} must be one number or {dim} of them, finite and within "
+            f"±{MAX_COORDINATE:g}, not {given!r}"
+        )
     return np.full(dim, array)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats, Ints
 from affela_assets.features.cells import centres_of, positions_of, strides
-from affela_assets.features.distances import nearest, squared_from
+from affela_assets.features.distances import geometry, nearest, squared_from
 from affela_assets.features.sample import Design, Sample, per_design
 from affela_assets.features.values import Undefined, Value
 
@@ -37,15 +37,15 @@ def _triples(design: Design) -> Ints:
     corner = ((position == 0) | (position == last)).all(axis=0)
     axis, middle = np.nonzero(~corner & (position < last) & (numbers >= stride))
     step = stride[axis, 0]
-    stand_ins = _nearest_points(design.columns, centres_of(design, position))
+    stand_ins = _nearest_points(geometry(design)[0], centres_of(design, position))
     return stand_ins[np.array([middle - step, middle, middle + step])]
 
 
 @kernel
 def _nearest_points(columns: Floats, centres: Floats) -> Ints:
     rows = np.empty(centres.shape[1], np.int64)
-    squared, unbarred = np.empty(columns.shape[1]), np.zeros(columns.shape[1])
+    squared = np.empty(columns.shape[1])
     for c in range(len(rows)):
         squared_from(columns, centres, c, squared)
-        rows[c] = nearest(squared, unbarred)
+        rows[c] = nearest(squared, squared, np.inf)[0]
     return rows

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from affela_assets.core.jit import kernel
+from affela_assets.core.lanes import WIDTH, load, spread, sqrt, store, total, where
 from affela_assets.core.records import Floats, Ints
 from affela_assets.features.distances import geometry, squared_from
 from affela_assets.features.sample import Design, Sample, per_design
@@ -48,8 +49,7 @@ def _mean_and_median(design: Design, members: Ints, zeros: bool) -> tuple[float,
     pairs = len(members) * (len(members) - 1) // 2
     if pairs > MAX_PAIRS:
         return _streamed(design, members, zeros)
-    squared = np.empty(pairs)
-    total, coincident = _pairs(*geometry(design), members, 0, len(members), squared)
+    squared, summed, coincident = _pairs(geometry(design)[0], members, 0, len(members))
     skipped = 0 if zeros else coincident
     count = pairs - skipped
     if count == 0:
@@ -57,7 +57,7 @@ def _mean_and_median(design: Design, members: Ints, zeros: bool) -> tuple[float,
     middle = skipped + count // 2
     squared.partition(middle)
     below = squared[middle] if count % 2 else squared[:middle].max()
-    return total / count, (math.sqrt(below) + math.sqrt(squared[middle])) / 2
+    return summed / count, (math.sqrt(below) + math.sqrt(squared[middle])) / 2
 
 
 def _streamed(design: Design, members: Ints, zeros: bool) -> tuple[float, float]:
@@ -66,9 +66,9 @@ def _streamed(design: Design, members: Ints, zeros: bool) -> tuple[float, float]
     prefixes, passed = [0, 0], [0, 0]
     for shift in (2 * _DIGIT, _DIGIT, 0):
         counts = {prefix: np.zeros(2**_DIGIT, np.int64) for prefix in prefixes}
-        total, skipped = 0.0, 0
+        summed, skipped = 0.0, 0
         for squared, subtotal, coincident in _chunks(design, members):
-            total, skipped = total + subtotal, skipped + (0 if zeros else coincident)
+            summed, skipped = summed + subtotal, skipped + (0 if zeros else coincident)
             for prefix, tally in counts.items():
                 _tally(squared.view(np.int64), prefix, shift, tally)
         count = pairs - skipped
@@ -79,15 +79,13 @@ def _streamed(design: Design, members: Ints, zeros: bool) -> tuple[float, float]
             digit = int(np.searchsorted(np.cumsum(tally), skipped + rank - passed[side], "right"))
             passed[side] += int(tally[:digit].sum())
             prefixes[side] = prefixes[side] << _DIGIT | digit
-    return total / count, float(np.sqrt(np.array(prefixes).view(np.float64)).mean())
+    return summed / count, float(np.sqrt(np.array(prefixes).view(np.float64)).mean())
 
 
 def _chunks(design: Design, members: Ints) -> Iterator[tuple[Floats, float, int]]:
     step = max(1, MAX_PAIRS // 4 // len(members))
     for start in range(0, len(members), step):
-        stop = min(start + step, len(members))
-        squared = np.empty((stop * (stop - 1) - start * (start - 1)) // 2)
-        yield squared, *_pairs(*geometry(design), members, start, stop, squared)
+        yield _pairs(geometry(design)[0], members, start, min(start + step, len(members)))
 
 
 @kernel
@@ -98,31 +96,22 @@ def _tally(bits: Ints, prefix: int, shift: int, counts: Ints) -> None:
 
 
 @kernel
-def _pairs(
-    columns: Floats, table: Floats, members: Ints, start: int, stop: int, out: Floats
-) -> tuple[float, int]:
-    """Squared distances from members `start:stop` to earlier ones; their roots' sum; the zeros."""
-    own = np.empty((len(columns), stop))
+def _pairs(columns: Floats, members: Ints, start: int, stop: int) -> tuple[Floats, float, int]:
+    """Squared distances from members `start:stop` to earlier ones; their roots' sum; the zeros.
+
+    Computing a subset's distances afresh is quicker than picking them out of a table.
+    """
+    own = np.zeros((len(columns), stop + WIDTH))
     for k in range(len(columns)):
         for i in range(stop):
             own[k, i] = columns[k, members[i]]
-    filled = 0
+    out, filled = np.empty((stop * (stop - 1) - start * (start - 1)) // 2 + WIDTH), 0
     for i in range(start, stop):
-        row = out[filled : filled + i]
-        if len(table):
-            stored = table[members[i]]
-            for j in range(i):
-                row[j] = stored[members[j]]
-        else:
-            squared_from(own, own, i, row)
+        squared_from(own, own, i, out[filled : filled + i])
         filled += i
-    return _sum_of_roots(out)
-
-
-@kernel(fastmath={"reassoc"})
-def _sum_of_roots(squared: Floats) -> tuple[float, int]:
-    total, zeros = 0.0, 0
-    for j in range(len(squared)):
-        total += math.sqrt(squared[j])
-        zeros += squared[j] == 0
-    return total, zeros
+    store(out, filled, 0.0)
+    summed, positive = spread(0.0), spread(0)
+    for j in range(0, filled, WIDTH):
+        summed += sqrt(load(out, j))
+        positive += where(load(out, j) > 0.0, 1, 0)
+    return out[:filled], total(summed), filled - total(positive)

@@ -20,7 +20,7 @@ def compute(sample: Sample) -> list[Value]:
     except Undefined as why:
         peaks = str(why)
     # Type 3 of Joanes and Gill (1998).
-    return [squares @ z / len(z), squares @ squares / len(z) - 3, peaks]
+    return [squares.dot(z) / len(z), squares.dot(squares) / len(z) - 3, peaks]
 
 
 def _pflacco_peaks(sample: Sample) -> int:

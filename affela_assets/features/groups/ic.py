@@ -6,7 +6,7 @@ import numpy as np
 
 from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats, Ints
-from affela_assets.features.distances import geometry, nearest, squared_row
+from affela_assets.features.distances import tour
 from affela_assets.features.sample import Design, Sample, per_design
 from affela_assets.features.values import Undefined, Value
 
@@ -17,10 +17,10 @@ SETTLED = 0.05
 
 def compute(sample: Sample) -> list[Value]:
     design, y = sample.design, sample.y
-    order, steps = _tour(design)
+    order, steps, _ = tour(design)
     if not steps.all():
         design, y = _merge_repeats(design, y)
-        order, steps = _tour(design)
+        order, steps, _ = tour(design)
     if len(y) < 3 or not steps.all():
         raise Undefined("the tour needs at least three distinct points")
     along = y[order]
@@ -59,30 +59,11 @@ def _merge_repeats(design: Design, y: Floats) -> tuple[Design, Floats]:
 
 
 @per_design
-def _tour(design: Design) -> tuple[Ints, Floats]:
-    return _walk(*geometry(design))
-
-
-@per_design
 def _terms(design: Design, flacco: bool) -> Floats:
     """−p log₆ p for each possible count, rounded as the tool does: eps_max turns on exact ties."""
     p = np.arange(1, len(design.X) - 1) / (len(design.X) - 2)
     terms = p * (np.log(p) / math.log(6)) if flacco else p * np.log(p) / math.log(6)
     return np.concatenate([[0.0], -terms])
-
-
-@kernel
-def _walk(columns: Floats, table: Floats) -> tuple[Ints, Floats]:
-    """From point 0, always to the nearest point not yet visited: the order and step lengths."""
-    n = columns.shape[1]
-    order, steps = np.zeros(n, np.int64), np.empty(n - 1)
-    visited, scratch = np.zeros(n), np.empty(n)
-    for i in range(n - 1):
-        visited[order[i]] = np.inf
-        squared = squared_row(columns, table, order[i], scratch)
-        order[i + 1] = nearest(squared, visited)
-        steps[i] = math.sqrt(squared[order[i + 1]])
-    return order, steps
 
 
 @kernel

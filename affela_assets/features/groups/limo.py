@@ -47,7 +47,7 @@ def _summary(vectors: Floats, unit: float, flacco: bool) -> list[Value]:
     """Of `[d, cells]`: the mean's length, mean correlation, and the sds' ratio and mean."""
     dim, count = vectors.shape
     mean = vectors.sum(axis=1) / count
-    length = float(np.sqrt(mean @ mean))
+    length = np.sqrt(mean.dot(mean))
     if np.isnan(length):
         return [FLAT] * 4
     if count == 1:
