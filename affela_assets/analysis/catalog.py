@@ -7,6 +7,7 @@ CATALOG: dict[str, dict[str, str]] = {
         "knn": "affela_assets.analysis.selectors.knn:NearestNeighbors",
     },
     "split": {
+        "across_suites": "affela_assets.analysis.splits:AcrossSuites",
         "grouped": "affela_assets.analysis.splits:GroupedFolds",
         "leave_function_out": "affela_assets.analysis.splits:LeaveFunctionOut",
         "leave_instance_out": "affela_assets.analysis.splits:LeaveInstanceOut",

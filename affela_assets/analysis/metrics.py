@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from affela_assets.core.records import Floats
+from affela_assets.core.records import Floats, Ints
 
 
 def chosen_loss(predicted: Floats, losses: Floats) -> Floats:
@@ -20,7 +20,26 @@ def pairwise_ranking_error(predicted: Floats, truth: Floats) -> Floats:
     return wrong.mean(axis=1)
 
 
-def gap_closed(selector: Floats, single_best: Floats, virtual_best: Floats) -> Floats:
-    """0 at the single best solver's mean loss, 1 at the virtual best's; NaN if those are equal."""
-    gap = single_best - virtual_best
-    return (single_best - selector) / np.where(gap > 0, gap, np.nan)
+def ratio_interval(numerator: Floats, denominator: Floats, folds: Ints) -> tuple[float, ...]:
+    """Σ numerator / Σ denominator, and the ends of its 95% t interval with folds as the units.
+
+    With a denominator of ones and equal folds, it is the usual interval of the fold means' mean.
+    The ends are NaN for a single fold, and all three if the denominator sums to 0.
+    """
+    from scipy.special import stdtrit
+
+    if not (total := denominator.sum()) > 0:
+        return np.nan, np.nan, np.nan
+    ratio = numerator.sum() / total
+    errors = np.bincount(np.unique(folds, return_inverse=True)[1], numerator - ratio * denominator)
+    if (count := len(errors)) == 1:
+        return ratio, np.nan, np.nan
+    half = stdtrit(count - 1, 0.975) * np.sqrt(count / (count - 1) * (errors**2).sum()) / total
+    return ratio, ratio - half, ratio + half
+
+
+def gap_closed(
+    selector: Floats, single_best: Floats, virtual_best: Floats, folds: Ints
+) -> tuple[float, ...]:
+    """0 at the single best solver's mean loss and 1 at the virtual best's, with its interval."""
+    return ratio_interval(single_best - selector, single_best - virtual_best, folds)

@@ -10,12 +10,19 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from affela_assets.core.errors import InputError
+from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.records import Bools, Floats, Fold, Ints, ProblemSpec
 from affela_assets.core.seeds import derive_seed
 
 FoldCount = Annotated[int, Field(ge=2)]
 Numbers = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
+
+
+@dataclass(frozen=True, slots=True)
+class SuiteProblem(ProblemSpec):
+    """A problem as a study hands it to a split: with the study's name for its suite."""
+
+    suite: str | None = None
 
 
 def parents(problem: ProblemSpec) -> tuple[int, ...]:
@@ -53,7 +60,7 @@ def _dealt_folds(groups: Sequence[Hashable], folds: int, seed: int, what: str) -
 
 
 def _column(problems: Sequence[ProblemSpec], name: str) -> Any:
-    values = [getattr(problem, name) for problem in problems]
+    values = [getattr(problem, name, None) for problem in problems]
     if None in values:
         lacking = problems[values.index(None)].problem_id
         raise InputError(f"this split needs every problem's {name}, and {lacking!r} has none")
@@ -135,3 +142,23 @@ class UnseenClass:
     def unseen_weights(self, problems: Sequence[ProblemSpec]) -> Floats:
         """The held-out class's weight in each problem, were it tested: the paper's α."""
         return np.round(1 - _column(problems, "alpha"), 12)
+
+
+@dataclass(frozen=True)
+class AcrossSuites:
+    """One fold: train on the suite `train`, test on the suite `test`."""
+
+    version: ClassVar[int] = 1
+    train: str
+    test: str
+
+    def __post_init__(self) -> None:
+        if self.train == self.test:
+            raise InputError("train and test must be different suites")
+
+    def folds(self, problems: Sequence[ProblemSpec], seed: int) -> list[Fold]:
+        suite = _column(problems, "suite")
+        for name in (self.train, self.test):
+            if name not in suite:
+                raise unknown("suite", name, np.unique(suite))
+        return [_fold(self.test, suite == self.train, suite == self.test)]

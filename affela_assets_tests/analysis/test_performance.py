@@ -1,8 +1,13 @@
 import numpy as np
 import pytest
-from scipy.stats import rankdata
+from scipy.stats import rankdata, ttest_1samp
 
-from affela_assets.analysis.metrics import chosen_loss, gap_closed, pairwise_ranking_error
+from affela_assets.analysis.metrics import (
+    chosen_loss,
+    gap_closed,
+    pairwise_ranking_error,
+    ratio_interval,
+)
 from affela_assets.analysis.performance import score
 from affela_assets.core.errors import InputError
 
@@ -64,5 +69,16 @@ def test_pairwise_ranking_error_of_the_papers_example():
 
 def test_chosen_loss_and_gap_closed():
     assert chosen_loss(np.array([[3.0, 1, 2]]), np.array([[0, 0.5, 1]])) == [0.5]
-    closed = gap_closed(np.array([0.1, 0.6, 0]), np.array([0.4, 0.4, 0]), np.zeros(3))
-    assert closed == pytest.approx([0.75, -0.5, np.nan], nan_ok=True)
+    folds, zeros = np.arange(2), np.zeros(2)
+    assert gap_closed(np.array([0.2, 0]), np.array([0.2, 0.6]), zeros, folds)[0] == pytest.approx(
+        0.75
+    )
+    assert np.isnan(gap_closed(zeros, zeros, zeros, folds)).all()
+
+
+def test_the_interval_is_students_over_the_fold_means():
+    values = np.random.default_rng(0).random((6, 20))
+    found = ratio_interval(values.ravel(), np.ones(120), np.repeat(range(6), 20))
+    expected = ttest_1samp(values.mean(axis=1), 0).confidence_interval()
+    assert found == pytest.approx((values.mean(), *expected))
+    assert np.isnan(ratio_interval(values[0], np.ones(20), np.zeros(20, int))[1:]).all()

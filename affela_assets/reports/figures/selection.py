@@ -1,0 +1,106 @@
+"""How the selectors did, and what they picked."""
+
+from typing import Any
+
+import numpy as np
+
+from affela_assets.reports.figures.canvas import BLUE, GREY, Figure, canvas, name_ticks, short
+
+_CONTENDER = "concat_ws(' on ', selector, feature_set) AS contender"
+_PANELS = 3
+
+
+def _scores(rows: Any) -> Any:
+    splits = rows.groupby("split")
+    order = list(rows.groupby("contender").value.mean().sort_values(kind="stable").index)
+    columns = min(len(splits), _PANELS)
+    lines = -(-len(splits) // columns)
+    height = 0.4 + lines * (0.9 + 0.18 * len(order))
+    drawing, axes = canvas(3.5 + 2 * columns, height, lines, columns, sharey=True)
+    for ax, (split, part) in zip(axes, splits, strict=False):
+        y = part.contender.map(order.index)
+        ax.hlines(y, part.low, part.high, color=BLUE)
+        ax.plot(part.value, y, "o", color=BLUE, markersize=4)
+        for baseline in (0, 1):
+            ax.axvline(baseline, color=GREY, linestyle="--", linewidth=0.8)
+        ax.set(title=short(split, 30), xlabel="gap closed", ylim=(-0.7, len(order) - 0.3))
+        ax.grid(axis="y")
+    for ax in axes[len(splits) :]:
+        ax.set_visible(False)
+    name_ticks(axes[0].yaxis, order)
+    return drawing
+
+
+SCORES = Figure(
+    "selector_scores",
+    "Selectors under each split",
+    "The share of the gap from the single best solver (0) to the virtual best (1) that each "
+    "selector closes on held-out problems, with a 95% interval over folds.",
+    "selector_evaluations",
+    f"""SELECT dim, split, {_CONTENDER}, value, low, high
+FROM {{study}}.selector_evaluations
+WHERE metric = 'gap_closed' AND feature_set IS NOT NULL
+  AND unseen_weight IS NULL AND value IS NOT NULL
+ORDER BY ALL""",
+    ("dim",),
+    _scores,
+)
+
+
+def _ranking(rows: Any) -> Any:
+    drawing, [ax] = canvas(8, 1.1 + 0.19 * len(rows))
+    for rank, tied in rows.groupby("rank"):
+        first, last = tied.index.min(), tied.index.max()
+        ax.axhspan(first - 0.5, last + 0.5, color="#eeeeee" if rank % 2 else "white", zorder=0)
+        place = {"transform": ax.get_yaxis_transform(), "va": "center"}
+        ax.text(1.01, (first + last) / 2, f"rank {rank}", **place)
+    ax.hlines(rows.index, rows.low, rows.high, color=BLUE)
+    ax.plot(rows["median"], rows.index, "o", color=BLUE, markersize=4)
+    name_ticks(ax.yaxis, list(rows.contender))
+    metric = "pairwise ranking error" if rows.metric[0] == "pre" else "normalised precision"
+    ax.set(xlabel=f"mean {metric} (lower is better)", ylim=(len(rows) - 0.5, -0.5))
+    return drawing
+
+
+RANKING = Figure(
+    "selector_ranking",
+    "Robust ranking",
+    "Each selector's median over bootstrap resamples of the test problems, with its 1 − α "
+    "interval. Selectors in one band are statistically tied. After Seiler et al., figure 6.",
+    "selector_ranking",
+    f"""SELECT dim, split, rank, median, {_CONTENDER}, metric, low, high
+FROM {{study}}.selector_ranking
+ORDER BY ALL""",
+    ("dim", "split"),
+    _ranking,
+)
+
+
+def _picks(rows: Any) -> Any:
+    counts = rows.groupby(["contender", "algorithm"], sort=False).problems.sum().unstack(sort=False)
+    drawing, [ax] = canvas(3.6 + 0.8 * counts.shape[1], 1.1 + 0.2 * len(counts))
+    shade = np.log1p(counts.to_numpy()) / np.log1p(counts.to_numpy().max())
+    ax.imshow(shade, cmap="Blues", vmin=0, vmax=1.1, aspect="auto")
+    for (y, x), count in np.ndenumerate(counts.to_numpy()):
+        color = "white" if shade[y, x] > 0.7 else "black"
+        ax.text(x, y, f"{count:,}", ha="center", va="center", color=color, fontsize=8)
+    name_ticks(ax.yaxis, list(counts.index))
+    slanted = counts.columns.str.len().max() > 9
+    name_ticks(
+        ax.xaxis, list(counts.columns), **({"rotation": 30, "ha": "right"} if slanted else {})
+    )
+    return drawing
+
+
+PICKS = Figure(
+    "selector_picks",
+    "Algorithms picked",
+    "For how many test problems each selector picked each algorithm, shaded on a log scale. "
+    "After Seiler et al., figure 7.",
+    "selector_picks",
+    f"""SELECT dim, split, {_CONTENDER}, algorithm, problems
+FROM {{study}}.selector_picks
+ORDER BY dim, split, feature_set NULLS FIRST, selector, algorithm""",
+    ("dim", "split"),
+    _picks,
+)

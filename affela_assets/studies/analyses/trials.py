@@ -1,0 +1,114 @@
+"""A selector on a feature set under a split, and reading what it is trained and scored on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from affela_assets.analysis.splits import SuiteProblem
+from affela_assets.analysis.validation import Task
+from affela_assets.core.errors import InputError
+from affela_assets.core.records import Floats, Fold
+from affela_assets.core.seeds import derive_seed
+from affela_assets.studies.analyses.capped import Cap
+from affela_assets.studies.analyses.folds import Division, read_folds
+from affela_assets.studies.analyses.inputs import (
+    FeatureView,
+    partition_name,
+    positions,
+    read_problems,
+)
+from affela_assets.studies.analyses.sections import ForwardSelection, Repetitions, Target
+from affela_assets.studies.sections import Component
+from affela_assets.studies.stage import Work
+from affela_assets.warehouse.partitions import Key
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The problems, their folds, and both scores `[problem, algorithm]`."""
+
+    problems: list[SuiteProblem]
+    folds: list[Fold]
+    precision: Floats
+    mean_rank: Floats
+
+
+@dataclass(frozen=True)
+class Arena:
+    """What all the selectors under one split and dimension share. `algorithms` are sorted."""
+
+    division: Division
+    algorithms: tuple[str, ...]
+    caps: tuple[Cap, ...]
+
+    @property
+    def dim(self) -> int:
+        return self.division.scope.dim
+
+    @property
+    def split(self) -> str:
+        return self.division.split.name
+
+    def inputs(self) -> list[Key]:
+        scores = [cap.key for cap in self.caps] or self.division.scope.keys("performance")
+        return [*self.division.inputs(), self.division.key, *scores]
+
+    def read(self, work: Work) -> Truth:
+        problems = read_problems(work)
+        ids = [problem.problem_id for problem in problems]
+        table = work.read("capped_performance" if self.caps else "performance")
+        cells = positions(table["problem_id"], ids), positions(table["algorithm"], self.algorithms)
+        scores = np.full((2, len(ids), len(self.algorithms)), np.nan)
+        scores[0][cells], scores[1][cells] = table["normalized_precision"], table["mean_rank"]
+        if (lacking := np.argwhere(np.isnan(scores[0]))).size:
+            problem, algorithm = ids[lacking[0, 0]], self.algorithms[lacking[0, 1]]
+            raise InputError(
+                f"{len(lacking)} scores are missing, such as {algorithm!r} on {problem!r}"
+            )
+        return Truth(problems, read_folds(work, ids), *scores)
+
+
+@dataclass(frozen=True)
+class Trial:
+    arena: Arena
+    selector: Component
+    view: FeatureView
+    target: Target
+    repetitions: Repetitions
+    forward: ForwardSelection | None
+
+    @property
+    def labels(self) -> dict[str, object]:
+        names = {"selector": self.selector.name, "feature_set": self.view.name}
+        return {"dim": self.arena.dim, "split": self.arena.split, **names}
+
+    @property
+    def seed(self) -> int:
+        return derive_seed(self.arena.division.seed, "selector")
+
+    def __str__(self) -> str:
+        return f"selector {self.selector.name!r} on {self.view.name!r}, split {self.arena.split!r}"
+
+    def partition(self, *piece: object) -> str:
+        arena = self.arena
+        return partition_name(arena.dim, arena.split, self.view.name, self.selector.name, *piece)
+
+    def inputs(self) -> list[Key]:
+        return [*self.arena.inputs(), *self.arena.division.scope.keys(*self.view.assets)]
+
+    def settings(self) -> dict[str, object]:
+        return {
+            **self.labels,
+            "model": self.selector.settings,
+            "columns": {part.name: part.names for part in self.view.parts},
+            "sets": self.view.assets,
+            "target": self.target,
+            "repetitions": self.repetitions,
+            "forward_selection": self.forward,
+        }
+
+    def task(self, work: Work, truth: Truth) -> Task:
+        ids = [problem.problem_id for problem in truth.problems]
+        targets = truth.mean_rank if self.target == "mean_rank" else truth.precision
+        features = self.view.read(work, ids, self.repetitions)
+        return Task(truth.problems, features, targets, truth.precision)
