@@ -1,13 +1,13 @@
 """The `affela` command. Each subcommand imports what it needs when called, so help is instant."""
 
 import sys
-from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+import warnings
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
+from affela_assets.cli import options as shared
 from affela_assets.core.errors import AffelaError
 
 app = typer.Typer(
@@ -19,18 +19,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Study = Annotated[str, Argument(metavar="STUDY", help="A study's name, or a YAML file's path.")]
 
+def _open(study: str) -> Any:
+    from affela_assets.defs.loading import open_study
 
-class Rows(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
+    return open_study(study)
 
 
 @app.command()
 def run(
-    study: Study,
+    study: shared.Study,
     workers: Annotated[
         int | None, Option(min=1, max=1024, help="Processes to use.  [default: all cores]")
     ] = None,
@@ -39,18 +37,16 @@ def run(
     ] = None,
 ) -> None:
     """Compute what a study lacks, and show its results."""
-    from affela_assets.defs.loading import open_study
-
     if workers and scheduler:
         raise typer.BadParameter("give --workers or --scheduler, not both")
-    pipeline = open_study(study)
+    pipeline = _open(study)
     from affela_assets.cli.run import run
 
     run(pipeline, workers, scheduler)
 
 
 @app.command()
-def sql(query: str, form: Annotated[Rows, Option("--format")] = Rows.table) -> None:
+def sql(query: str, form: shared.RowFormat = "table") -> None:
     """Query the warehouse, read-only. Each study is a schema."""
     from affela_assets.cli.sql import sql
 
@@ -59,30 +55,122 @@ def sql(query: str, form: Annotated[Rows, Option("--format")] = Rows.table) -> N
 
 @app.command()
 def ui(port: Annotated[int, Option(min=1, max=65535)] = 3000) -> None:
-    """Open Dagster, with every study and the runs made so far."""
+    """Open Dagster, with every study and the runs so far."""
     from affela_assets.cli.ui import ui
 
     ui(port)
 
 
 @app.command()
-def report(
-    study: Study,
-    output: Annotated[
-        Path | None, Option(help="Folder to write to.  [default: reports/STUDY in the data folder]")
-    ] = None,
-) -> None:
-    """Write a study's report as one HTML page, and its figures as PDF."""
+def report(study: shared.Study, output: shared.Output = None) -> None:
+    """Write a study's report as HTML, and its figures as PDF."""
     from affela_assets.core.names import slug
-    from affela_assets.defs.loading import open_study
     from affela_assets.reports.api import write_report
 
-    pipeline = open_study(study)
+    pipeline = _open(study)
     pipeline.publish_results()
     print(write_report(pipeline, output or pipeline.folder.root / "reports" / slug(pipeline.name)))
 
 
+@app.command()
+def export(
+    study: shared.Study,
+    form: Annotated[
+        Literal["aslib", "parquet", "latex", "iohprofiler", "advice"], Option("--format")
+    ] = "parquet",
+    output: shared.Output = None,
+) -> None:
+    """Write a study's results in a format that other tools read."""
+    from affela_assets.cli.export import export
+
+    export(_open(study), form, output)
+
+
+@app.command()
+def features(
+    file: shared.File,
+    dialect: Literal["flacco", "pflacco"] = "flacco",
+    scaling: Literal["none", "minmax", "rank"] = "none",
+    learned: Annotated[bool, Option(help="Add Deep-ELA's and TransOpt's features.")] = True,
+    objective: shared.Objective = None,
+    coordinates: shared.Coordinates = None,
+    ids: shared.Ids = None,
+    lower: shared.Bound = None,
+    upper: shared.Bound = None,
+    maximize: shared.Maximize = False,
+    sheet: shared.Sheet = None,
+    form: shared.RowFormat = "table",
+) -> None:
+    """Compute the landscape features of your own sample."""
+    from affela_assets.cli.samples import SampleColumns, SampleFile, features
+
+    columns = SampleColumns(objective, coordinates or (), ids or (), maximize)
+    source = SampleFile(file, sheet, columns, shared.numbers(lower), shared.numbers(upper))
+    features(source, dialect, scaling, learned, form)
+
+
+@app.command()
+def recommend(
+    file: shared.File,
+    study: Annotated[
+        str | None, Option(help="A finished study to learn from.  [default: the bundled table]")
+    ] = None,
+    feature_sets: Annotated[
+        list[str] | None, Option("--feature-set", help="Use only this set of the study's.")
+    ] = None,
+    objective: shared.Objective = None,
+    coordinates: shared.Coordinates = None,
+    ids: shared.Ids = None,
+    lower: shared.Bound = None,
+    upper: shared.Bound = None,
+    maximize: shared.Maximize = False,
+    sheet: shared.Sheet = None,
+    form: Annotated[Literal["table", "json"], Option("--format")] = "table",
+) -> None:
+    """Rank the optimisers for your own sample."""
+    from affela_assets.cli.samples import SampleColumns, SampleFile, recommend
+
+    columns = SampleColumns(objective, coordinates or (), ids or (), maximize)
+    source = SampleFile(file, sheet, columns, shared.numbers(lower), shared.numbers(upper))
+    recommend(source, study, feature_sets or (), form)
+
+
+@app.command()
+def check(
+    component: Annotated[str, Argument(metavar="MODULE:NAME")],
+    options: Annotated[str, Option(help="Its options, as in a study file.")] = "{}",
+    dim: Annotated[int, Option(min=1, max=200, help="The dimension to try it at.")] = 3,
+) -> None:
+    """Run the contract tests on a component of your own."""
+    from affela_assets.cli.check import check
+
+    check(component, options, dim)
+
+
+@app.command()
+def verify(
+    repair: Annotated[bool, Option("--repair", help="Discard damaged partitions.")] = False,
+) -> None:
+    """Check the partition files against their recorded hashes."""
+    from affela_assets.cli.upkeep import verify
+
+    verify(repair)
+
+
+@app.command()
+def clean(yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False) -> None:
+    """List the files that no study refers to, and remove them."""
+    from affela_assets.cli.upkeep import clean
+
+    clean(yes)
+
+
+def _plain_warning(message: Warning | str, *where: Any, **more: Any) -> str:
+    return f"warning: {message}\n"
+
+
 def main() -> None:
+    warnings.formatwarning = _plain_warning
     try:
         app()
     except (AffelaError, OSError) as error:

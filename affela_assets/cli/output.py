@@ -1,6 +1,9 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
+import csv
+import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from rich import box
@@ -29,6 +32,17 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for row in rows:
         table.add_row(*map(_cell, row))
     Console(markup=False, highlight=False, emoji=False, width=1_000_000).print(table)
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if formula else value
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerows(map(_inert, row) for row in chain([header], rows))
 
 
 def duration(seconds: float) -> str:

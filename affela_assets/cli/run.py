@@ -104,13 +104,13 @@ def _show_results(pipeline: Pipeline) -> None:
 _SUMMARIES = {
     "selector_evaluations": """
         SELECT dim, split, unseen_weight, selector, feature_set,
-               round(avg(value) FILTER (metric = 'normalized_precision'), 3) AS normalized_precision,
+               round(avg(value) FILTER (metric = 'normalized_precision'), 3) AS precision,
                round(avg(value) FILTER (metric = 'gap_closed'), 3) AS gap_closed,
                round(avg(value) FILTER (metric = 'pre'), 3) AS pre
         FROM {schema}.selector_evaluations
         WHERE unseen_weight IS NULL OR unseen_weight IN (0, 1)
         GROUP BY ALL
-        ORDER BY dim, split, unseen_weight DESC, normalized_precision, pre, selector, feature_set""",
+        ORDER BY dim, split, unseen_weight DESC, precision, pre, selector, feature_set""",
     "performance": """
         SELECT dim, algorithm, round(avg(normalized_precision), 3) AS normalized_precision,
                round(avg(mean_rank), 2) AS mean_rank

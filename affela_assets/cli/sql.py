@@ -1,12 +1,9 @@
 """`affela sql`."""
 
-import csv
-import sys
-
 import duckdb
 from pydantic_core import to_json
 
-from affela_assets.cli.output import notes, print_table
+from affela_assets.cli.output import notes, print_csv, print_table
 from affela_assets.core.errors import InputError
 from affela_assets.warehouse import database
 from affela_assets.warehouse.folder import DataFolder
@@ -29,10 +26,7 @@ def sql(query: str, form: str) -> None:
 def _write(result: database.Connection, form: str) -> None:
     header = [column[0] for column in result.description]
     if form == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(header)
-        while rows := result.fetchmany(10_000):
-            writer.writerows(rows)
+        print_csv(header, iter(result.fetchone, None))
     elif form == "json":
         records = [dict(zip(header, row, strict=True)) for row in result.fetchall()]
         print(to_json(records, inf_nan_mode="strings", bytes_mode="base64").decode())

@@ -1,6 +1,7 @@
 """The one way to declare a compiled function."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
@@ -21,6 +22,13 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file._source_stamp = source_digest(function.__module__)
+
+    def _save_overload(self, sig: Any, data: Any) -> None:
+        """One process at a time: two could give one file name to different signatures."""
+        from filelock import FileLock
+
+        with FileLock(Path(self.cache_path, "numba.lock")):
+            super()._save_overload(sig, data)
 
 
 @overload

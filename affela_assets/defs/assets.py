@@ -76,7 +76,7 @@ def stage_asset(
     publish: bool = True,
     produce: Callable[[Stage, Work], Result] = compute,
 ) -> dg.AssetsDefinition:
-    """Without `publish`, the caller publishes, so that a long run need not copy DuckDB each time."""
+    """Without `publish`, the caller publishes, sparing a long run a copy of DuckDB each time."""
     key, partitions, table = (
         asset_key(pipeline, stage.name),
         _partitions(stage.partitions),

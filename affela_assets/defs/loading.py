@@ -16,7 +16,8 @@ def open_file(path: Path, folder: DataFolder) -> Pipeline:
 
 
 def assemble(path: Path, study: document.StudyFile, folder: DataFolder) -> Pipeline:
-    layout, stages = graph.build(study)
+    document.import_from(path.parent)
+    layout, stages = graph.build(study, path.parent)
     return Pipeline(path, study, layout, [*stages, *reports.stages(stages)], folder)
 
 

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.registry import explain
 from affela_assets.studies.analyses import AnalysisSections
+from affela_assets.studies.imports.sections import OwnTables
 from affela_assets.studies.schema import Study
 from affela_assets.studies.training import TrainingSections
 from affela_assets.warehouse.folder import DataFolder
@@ -23,6 +24,8 @@ _RESERVED = {"main", "temp", "system", "information_schema", "pg_catalog", "affe
 
 class StudyFile(AnalysisSections, TrainingSections, Study):
     """Every key of a study file."""
+
+    tables: OwnTables = OwnTables()
 
 
 def _listed(directory: Path) -> dict[str, Path]:
@@ -44,6 +47,12 @@ def known_studies(folder: DataFolder) -> dict[str, Path]:
     return _by_name(folder) | _run_by_path(folder)
 
 
+def files_by_study(folder: DataFolder) -> dict[str, set[Path]]:
+    """Every file that bears a study's name: the one that the name finds, and one run by path."""
+    found = _by_name(folder), _run_by_path(folder)
+    return {name: {f[name] for f in found if name in f} for name in known_studies(folder)}
+
+
 def outside_source(folder: DataFolder, path: Path) -> str | None:
     """The path to remember for a study file that its name alone would not find."""
     return None if _by_name(folder).get(path.stem) == path else str(path)
@@ -61,14 +70,18 @@ def locate(folder: DataFolder, study: str) -> Path:
     return known[study]
 
 
+def import_from(directory: Path) -> None:
+    """Make the modules that lie beside a user's study file importable."""
+    if directory != BUNDLED and str(directory) not in sys.path:
+        sys.path.append(str(directory))
+
+
 def read(path: Path) -> StudyFile:
-    """The file's checked contents. Modules that lie beside it become importable."""
+    """The file's checked contents."""
     if path.stem.lower() in _RESERVED:
         raise InputError(f"{path.stem!r} is a schema name that the database keeps; rename the file")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"a study file holds at most {MAX_BYTES:,} bytes")
-    if path.parent != BUNDLED and str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
     try:
         content = YAML(typ="safe", pure=True).load(path)
         if not isinstance(content, dict):

@@ -1,7 +1,7 @@
 """A study's stages over a data folder: what is done, what is ready, and doing it safely."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from graphlib import TopologicalSorter
 from importlib.metadata import version
@@ -68,15 +68,22 @@ class Pipeline:
         receipt = self.receipt(key)
         return receipt is not None and receipt.checks_fingerprint == self._checks_fingerprint(key)
 
-    def work(self, key: Key) -> Work:
-        """What computing `key` takes. Missing and outdated inputs are refused."""
+    def gather(self, keys: Iterable[Key]) -> Work:
+        """The tables of `keys`, to read. A partition that is missing or outdated is refused."""
         blobs = []
-        for source in self.inputs[key]:
-            if (receipt := self.receipt(source)) is None:
-                raise AffelaError(f"{key} needs {source}, which is missing or outdated")
+        for key in keys:
+            if (receipt := self.receipt(key)) is None:
+                raise AffelaError(f"{key} is missing or outdated; `affela run` computes it")
             blobs += self.store.blobs(receipt)
+        return Work("", tuple(blobs), Path())
+
+    def require(self, *assets: str) -> None:
+        self.gather(key for asset in assets for key in self.stages[asset].keys())
+
+    def work(self, key: Key) -> Work:
+        """What computing `key` takes."""
         scratch = self.store.path(key, self.fingerprints[key], "scratch")
-        return Work(key.partition, tuple(blobs), scratch)
+        return Work(key.partition, self.gather(self.inputs[key]).inputs, scratch)
 
     def materialize(
         self,

@@ -94,6 +94,14 @@ class Study(Section):
     performance: Performance = Performance()
     checks: Checks = Checks()
 
+    def scored_budget(self, dim: int) -> str:
+        """The budget at which `performance` is taken, in words."""
+        if not (self.runs and self.algorithms):
+            return "the budget of the study's own performance table"
+        last = self.runs.budget(dim).checkpoints[-1]
+        unit = "generations" if self.runs.generations else "evaluations"
+        return f"{count_at(self.performance.checkpoint or last, dim):,} {unit}"
+
     @model_validator(mode="after")
     def _sections_fit(self) -> Self:
         if self.problems and not self.dimensions:

@@ -135,7 +135,10 @@ def _sync(
     connection: Connection, study: str, held: dict[str, list[str]], wanted: dict[str, _Wanted]
 ) -> None:
     connection.execute(f"CREATE SCHEMA IF NOT EXISTS {identifier(study)}")
-    query = "SELECT lower(table_name), table_type FROM information_schema.tables WHERE lower(table_schema) = lower(?)"
+    query = (
+        "SELECT lower(table_name), table_type FROM information_schema.tables "
+        "WHERE lower(table_schema) = lower(?)"
+    )
     present = dict(connection.execute(query, [study]).fetchall())
     for name in held.keys() - wanted.keys():
         kind = "VIEW" if present.pop(name.lower()) == "VIEW" else "TABLE"
@@ -195,7 +198,10 @@ def _comment(
 
 def _compact(connection: Connection, draft: Path) -> Path | None:
     """A tight copy, if replaced tables have left most of the file empty."""
-    query = "SELECT block_size * free_blocks, free_blocks > used_blocks FROM pragma_database_size() WHERE database_name = 'affela'"
+    query = (
+        "SELECT block_size * free_blocks, free_blocks > used_blocks "
+        "FROM pragma_database_size() WHERE database_name = 'affela'"
+    )
     [(free, mostly)] = connection.execute(query).fetchall()
     if not (mostly and free >= _COMPACT_FROM_BYTES):
         return None

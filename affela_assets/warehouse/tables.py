@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
@@ -16,7 +16,7 @@ BOOLEAN = pa.bool_()
 BYTES = pa.binary()
 VECTOR = pa.list_(DOUBLE)
 
-Columns = Mapping[str, Any] | pa.Table
+Columns: TypeAlias = Mapping[str, Any] | pa.Table
 """Data for a table: an Arrow table, or column name -> list, NumPy array or Arrow array."""
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.protocols import FeatureSet
-from affela_assets.core.records import FeatureBatch, SampleBatch
+from affela_assets.core.records import FeatureBatch, Floats, SampleBatch
 from affela_assets.core.seeds import derive_seed
 from affela_assets.studies.layout import FeatureColumns, Layout
 from affela_assets.studies.sections import Component, at
@@ -42,12 +43,17 @@ def table(columns: FeatureColumns) -> Table:
     )
 
 
-def _describe(feature_set: FeatureSet, batch: SampleBatch, width: int) -> FeatureBatch:
+def tables(columns: FeatureColumns) -> tuple[Table, Table]:
+    return table(columns), FEATURE_GAPS
+
+
+def describe(feature_set: FeatureSet, batch: SampleBatch) -> FeatureBatch:
+    """The set's values, which it may give as a plain array."""
     result = feature_set.compute(batch)
     if not isinstance(result, FeatureBatch):
         result = FeatureBatch(np.asarray(result, dtype=float))
-    if result.values.shape != (len(batch.Y), width):
-        raise InputError(f"returned shape {result.values.shape}, not {(len(batch.Y), width)}")
+    if result.values.shape != (shape := (len(batch.Y), len(feature_set.names()))):
+        raise InputError(f"returned shape {result.values.shape}, not {shape}")
     return result
 
 
@@ -56,12 +62,12 @@ def _on_design(
 ) -> FeatureBatch:
     batch = SampleBatch(shared.X, shared.Y, shared.lower, shared.upper, seed)
     try:
-        return _describe(feature_set, batch, len(columns.names))
+        return describe(feature_set, batch)
     except Exception as error:
         # Go through the batch singly, to name the problem at fault.
         for row, problem_id in enumerate(shared.problem_ids):
             with at(f"feature set {columns.name!r} on problem {problem_id!r}"):
-                _describe(feature_set, replace(batch, Y=batch.Y[[row]]), len(columns.names))
+                describe(feature_set, replace(batch, Y=batch.Y[[row]]))
         raise AffelaError(
             f"feature set {columns.name!r} on {len(batch.Y)} problems at once, from "
             f"{shared.problem_ids[0]!r}: {type(error).__name__}: {error}"
@@ -74,27 +80,28 @@ def compute(
     feature_set = load(work)
     keys = work.read("sample_values", ["problem_id", "repetition"])
     values = np.empty((len(keys), len(columns.names)))
-    gaps = []
+    reasons: dict[tuple[int, str], str] = {}
     for shared in samples.read(work):
         result = _on_design(columns, feature_set, shared, derive_seed(seed, shared.repetition))
         values[shared.rows] = result.values
-        for row, column in np.argwhere(np.isnan(result.values)).tolist():
-            feature = columns.names[column]
-            gaps.append(
-                {
-                    "problem_id": shared.problem_ids[row],
-                    "repetition": shared.repetition,
-                    "feature_set": columns.name,
-                    "feature": feature,
-                    "reason": result.reasons.get((row, feature), "the feature set gave no reason"),
-                }
-            )
+        reasons |= {(shared.rows[row], name): why for (row, name), why in result.reasons.items()}
+    return to_tables(columns, keys, values, lambda *at: reasons.get(at, "no reason was given"))
+
+
+def to_tables(
+    columns: FeatureColumns, keys: pa.Table, values: Floats, reason: Callable[[int, str], str]
+) -> Tables:
+    """The set's table and its gaps, for `values` at the rows of `keys`."""
+    rows, missing = np.nonzero(np.isnan(values))
+    names = [columns.names[column] for column in missing]
+    gaps = {name: keys[name].take(rows) for name in keys.column_names} | {
+        "feature_set": [columns.name] * len(names),
+        "feature": names,
+        "reason": list(map(reason, rows.tolist(), names)),
+    }
     data = {name: keys[name] for name in keys.column_names}
     data |= dict(zip(columns.names, values.T, strict=True))
-    return {
-        columns.table: table(columns).conform(data),
-        "feature_gaps": FEATURE_GAPS.from_rows(gaps),
-    }
+    return {columns.table: table(columns).conform(data), "feature_gaps": FEATURE_GAPS.conform(gaps)}
 
 
 def missing_share(columns: FeatureColumns, limit: float, work: Work, tables: Tables) -> Verdict:
@@ -122,7 +129,7 @@ def stage(layout: Layout, component: Component, max_missing: float) -> Stage:
     return Stage(
         name=columns.asset,
         description=f"The feature set {component.name} ({component.kind}) on every sample.",
-        tables=(table(columns), FEATURE_GAPS),
+        tables=tables(columns),
         partitions=layout.partitions(),
         inputs=same_partition("problems", "samples"),
         settings=lambda partition: settings,

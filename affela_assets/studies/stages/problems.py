@@ -23,7 +23,7 @@ PROBLEMS = Table(
     (
         Column("problem_id", TEXT, "Unique in the study."),
         Column("suite", TEXT, "The study's name for the suite that it comes from."),
-        Column("dim", INTEGER, "Number of variables."),
+        Column("dim", INTEGER, "Number of variables; 0 if an own table does not say."),
         Column("function_1", INTEGER, "The first, or only, function's number.", nullable=True),
         Column("function_2", INTEGER, "The second function of a combination.", nullable=True),
         Column("instance", INTEGER, "Instance number.", nullable=True),
@@ -89,7 +89,7 @@ def problem_count(shards: Mapping[str, Shard], work: Work, tables: Tables) -> Ve
     found = tables["problems"]["problem_id"].to_pylist()
     return Verdict(
         sorted(found) == sorted(set(expected)),
-        f"{len(found)} rows, {len(set(found) & set(expected))} of {len(expected)} expected problems",
+        f"{len(found)} rows, {len(set(found) & set(expected))} of {len(expected)} expected ids",
     )
 
 

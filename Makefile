@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TOPICS := $(patsubst affela_assets_tests/benchmarks/bench_%.py,%,$(sort $(wildcard affela_assets_tests/benchmarks/bench_*.py)))
+
+export OMP_NUM_THREADS := 1
+export OPENBLAS_NUM_THREADS := 1
+export MKL_NUM_THREADS := 1
+
+.PHONY: run ui test bench
+
+run: .venv/.installed
+	$(BIN)/affela run demo
+
+ui: .venv/.installed
+	$(BIN)/affela ui
+
+test: .venv/.developing .venv-pflacco/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/pytest -n 2 --dist loadfile
+
+# `make bench TOPICS=features` runs one.
+bench: .venv/.developing .venv-pflacco/.installed
+	set -e; for topic in $(TOPICS); do $(BIN)/python -m affela_assets_tests.benchmarks.bench_$$topic; done
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e .
+	touch $@
+
+.venv/.developing: .venv/.installed
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
+
+.venv-pflacco/.installed: affela_assets/features/pflacco_requirements.txt
+	$(PYTHON) -m venv .venv-pflacco
+	.venv-pflacco/bin/pip install --quiet -r $<
+	touch $@

@@ -1,0 +1,1 @@
+"""Recommending an algorithm for a user's own sample."""

@@ -1,0 +1,39 @@
+"""`affela export`."""
+
+import shutil
+from pathlib import Path
+
+from affela_assets.advice import knowledge
+from affela_assets.cli.output import notes
+from affela_assets.core.names import slug
+from affela_assets.exports import aslib, iohprofiler, latex, parquet
+from affela_assets.studies.pipeline import Pipeline
+from affela_assets.warehouse import database
+
+
+def _advice(pipeline: Pipeline, connection: database.Connection, directory: Path) -> None:
+    known = [knowledge.from_study(pipeline, dim) for dim in pipeline.layout.dimensions]
+    knowledge.save(known, directory / knowledge.BUNDLED.name)
+
+
+_WRITERS = {
+    "advice": _advice,
+    "aslib": aslib.write,
+    "iohprofiler": iohprofiler.write,
+    "latex": latex.write,
+    "parquet": parquet.write,
+}
+
+
+def export(pipeline: Pipeline, form: str, output: Path | None) -> None:
+    pipeline.publish_results()
+    if missing := sum(pipeline.receipt(key) is None for key in pipeline.fingerprints):
+        notes.print(f"warning: {pipeline.name} is unfinished: {missing} partitions are missing")
+    directory = output or pipeline.folder.root / "exports" / slug(pipeline.name) / form
+    if output is None:
+        # This folder is ours, and must not keep the files of an algorithm that has gone.
+        shutil.rmtree(directory, ignore_errors=True)
+    directory.mkdir(parents=True, exist_ok=True)
+    with database.reading(pipeline.folder) as connection:
+        _WRITERS[form](pipeline, connection, directory)
+    print(directory)

@@ -1,0 +1,43 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter, Option
+
+Study = Annotated[str, Argument(metavar="STUDY", help="A study's name, or a YAML file's path.")]
+Output = Annotated[
+    Path | None, Option(help="The folder to write to.  [default: one in the data folder]")
+]
+RowFormat = Annotated[Literal["table", "csv", "json"], Option("--format")]
+
+File = Annotated[
+    Path, Argument(metavar="FILE", help="Points and objective values: CSV, TSV, Parquet or xlsx.")
+]
+Objective = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="By name or number.  [default: y, else the last column]"),
+]
+Coordinates = Annotated[
+    list[str] | None,
+    Option("--coordinate", metavar="COLUMN", help="Once for each.  [default: the other columns]"),
+]
+Ids = Annotated[
+    list[str] | None, Option("--id", metavar="COLUMN", help="Tells many samples in one file apart.")
+]
+Bound = Annotated[
+    str | None,
+    Option(
+        metavar="X[,X...]",
+        help="One number, or one per coordinate.  [default: the sample's extremes]",
+    ),
+]
+Maximize = Annotated[bool, Option("--maximize", "--maximise", help="Larger values are better.")]
+Sheet = Annotated[str | None, Option(help="The workbook's sheet, if several hold tables.")]
+
+
+def numbers(text: str | None) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")] if text else []
+    except ValueError:
+        raise BadParameter(f"{text!r} is not a list of numbers, such as -5 or 0,0,1.5") from None

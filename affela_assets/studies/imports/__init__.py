@@ -1,0 +1,1 @@
+"""The `tables` section: samples, features and performance from the user's own files."""

@@ -1,0 +1,63 @@
+"""Finding damaged partitions, and files that nothing refers to."""
+
+import shutil
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from hashlib import file_digest
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from affela_assets.warehouse.folder import DataFolder
+from affela_assets.warehouse.partitions import Receipt
+
+
+@dataclass(frozen=True)
+class Damage:
+    """Removing `receipt` makes the next run compute the partition again."""
+
+    receipt: Path
+    file: Path
+    fault: str
+
+
+def receipts(folder: DataFolder) -> list[Path]:
+    return sorted(folder.partitions.glob("*/*/*.json"))
+
+
+def damage(receipt: Path) -> Iterator[Damage]:
+    try:
+        tables = Receipt.model_validate_json(receipt.read_bytes()).tables
+    except ValidationError:
+        yield Damage(receipt, receipt, "is unreadable")
+        return
+    for table in tables:
+        if not (path := receipt.with_name(table.file)).exists():
+            yield Damage(receipt, path, "is missing")
+            continue
+        with path.open("rb") as file:
+            if file_digest(file, "sha256").hexdigest() != table.sha256:
+                yield Damage(receipt, path, "does not match its recorded hash")
+
+
+def unreferenced(study_directory: Path, fingerprints: Collection[str]) -> list[Path]:
+    """A study's partition files, drafts and scratch folders that bear none of `fingerprints`."""
+    return sorted(
+        path
+        for path in study_directory.glob("*/*.*.*")
+        if path.name.split(".")[1] not in fingerprints
+    )
+
+
+def size(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+
+
+def remove(path: Path) -> None:
+    """Remove it, and the folder above if that is left empty."""
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+    if not any(path.parent.iterdir()):
+        path.parent.rmdir()
