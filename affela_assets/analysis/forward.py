@@ -1,8 +1,7 @@
 """Sequential forward feature selection around cross-validation (Seiler et al., 2024).
 
 Each step adds the feature that gives the lowest cross-validated loss. The exhaustive search
-scores every candidate in full. The quick one races them, in the manner of successive halving:
-all start on few trees and folds, and only the leaders go on to more.
+scores every candidate in full; the quick one, only the winner of a race among them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from affela_assets.analysis.racing import race
 from affela_assets.analysis.validation import Task, cross_loss
 from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Fold
@@ -43,7 +43,7 @@ def forward_selection(
         chosen = [step.column for step in path]
         candidates = [column for column in usable if column not in chosen]
         if search == "quick":
-            candidates = _race(selector, task, folds, seed, chosen, candidates)
+            candidates = race(selector, task, folds, seed, chosen, candidates)
         losses = [cross_loss(selector, task.columns([*chosen, c]), folds, seed) for c in candidates]
         path.append(Step(candidates[int(np.argmin(losses))], min(losses)))
         yield path[-1]
@@ -59,7 +59,3 @@ def _varying(task: Task) -> list[int]:
     """The columns that are not constant; the first one, if all are."""
     counts = [len(np.unique(column[np.isfinite(column)])) for column in task.features.T]
     return [column for column, count in enumerate(counts) if count > 1] or [0]
-
-
-def _race(selector, task, folds, seed, chosen, candidates):
-    return candidates

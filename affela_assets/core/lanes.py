@@ -258,6 +258,23 @@ def bits(call: _Call) -> Any:
     return call.builder.zext(packed, ir.IntType(64))
 
 
+@_primitive(lambda array, count, mask, vector: types.int64)
+def append(call: _Call) -> Any:
+    """`append(a, count, mask, v)` writes `v[mask]` from `a[count]` on, and returns the new count.
+
+    The rest of that vector's places are overwritten too.
+    """
+    builder, (_, count, mask, vector) = call.builder, call.values
+    name = f"llvm.experimental.vector.compress.v{WIDTH}{'f' if call.kinds[3] == REALS else 'i'}64"
+    kind = ir.FunctionType(vector.type, [vector.type, mask.type, vector.type])
+    compress = cgutils.get_or_insert_function(builder.module, kind, name)
+    packed = builder.call(compress, [vector, mask, vector.type(None)])
+    address = builder.bitcast(call.pointer(0, [count]), vector.type.as_pointer())
+    builder.store(packed, address, align=8)
+    taken = builder.ctpop(builder.bitcast(mask, ir.IntType(WIDTH)))
+    return builder.add(count, builder.zext(taken, count.type))
+
+
 @_primitive(lambda vector, index: vector.item)
 def lane(call: _Call) -> Any:
     """`lane(v, k)` is `v[k]`."""

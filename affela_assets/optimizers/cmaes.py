@@ -92,7 +92,7 @@ class CMAES(Native):
 def _search(
     run: Run, memory: Memory, state: _State, p: Rates, start: Floats, sigma: float, limit: int
 ) -> bool:
-    """One descent; True if budget is left. A restart has no `start`, and reuses the first's best."""
+    """One descent; True if budget is left. A restart has no `start`, and reuses its best."""
     X, y, order, Z = memory.matrices[0], memory.rows[0], memory.indices[0], memory.reals
     A, vectors, history = state.squares[0], state.vectors, state.history
     origin, mean, path, anchor, deviations = (

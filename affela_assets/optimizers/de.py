@@ -31,8 +31,8 @@ from affela_assets.core.rng import Generator, below, uniform
 from affela_assets.core.vmath import log
 from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
 from affela_assets.optimizers.operators import (
+    Mutation,
     argmin,
-    choose,
     keep_better,
     mark_repeats,
     mutate,
@@ -40,7 +40,7 @@ from affela_assets.optimizers.operators import (
 )
 from affela_assets.optimizers.options import Share, Size, count
 
-_MUTATION_CHANCE, _MUTATION_ETA = 0.1, 20.0
+_MUTATION = Mutation(chance=0.1, eta=20.0, at_least_one=True)
 
 
 class _Scheme(NamedTuple):
@@ -105,8 +105,7 @@ def _search(run: Run, memory: Memory, start: Floats, scheme: _Scheme, F: float, 
                     donor = fma(F, step, donor)
                 donor = pull_inside(donor, base, run.lower[i], run.upper[i], uniform(rng))
                 store(X, i, k, where(load(X, i, k) > 0.0, donor, load(pool, i, k)))
-        chosen = marks[: choose(rng, mu, _MUTATION_CHANCE, marks, reals)]
-        mutate(X, chosen, _MUTATION_ETA, True, (run.lower, run.upper), rng, reals, integers)
+        mutate(X, 0, mu, _MUTATION, (run.lower, run.upper), rng, reals, integers)
         mark_repeats(pool, mu, X, mu, marks, integers)
         going = evaluate(run, X, mu, y)
         for k in range(0, mu, WIDTH):

@@ -12,7 +12,7 @@ from typing import ClassVar
 from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import (
     WIDTH,
-    bits,
+    append,
     fma,
     gather,
     inline,
@@ -21,9 +21,8 @@ from affela_assets.core.lanes import (
     minimum,
     spread,
     store,
-    where,
 )
-from affela_assets.core.records import Floats
+from affela_assets.core.records import Floats, Ints
 from affela_assets.core.rng import Generator, below, fill_normal
 from affela_assets.core.vmath import exp
 from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
@@ -101,7 +100,7 @@ def _search(run: Run, memory: Memory, start: Floats, n: int) -> None:
             for k in range(mu - 1):
                 X[i, k] = parents[i, k] + _GAMMA * (parents[i, 0] - parents[i, k + 1])
                 sigma[i, k] = inherited[i, k]
-            _redraw_outside(rng, X[i], parents[i], sigma[i], n, low, high, noise)
+            _redraw_outside(rng, X[i], parents[i], sigma[i], n, low, high, noise, partners)
         going, ranked = evaluate(run, X, n, y), n
 
 
@@ -115,16 +114,23 @@ def _redraw_outside(
     low: float,
     high: float,
     noise: Floats,
+    outside: Ints,
 ) -> None:
     """Draw a coordinate that is out of bounds again around its parent's, and at last take that."""
+    count = 0
     for k in range(0, n, WIDTH):
-        x, parent, counted = load(row, k), load(parents, k), lane_numbers() + k < n
-        for attempt in range(_REDRAWS + 1):
-            outside = ((x < low) | (x > high)) & counted
-            if not bits(outside):
-                break
-            if attempt % 2 == 0:
-                fill_normal(rng, noise, 2 * WIDTH)
-            again = fma(load(sigma, k), load(noise, attempt % 2 * WIDTH), parent)
-            x = where(outside, again if attempt < _REDRAWS else parent, x)
-            store(row, k, x)
+        x, column = load(row, k), lane_numbers() + k
+        count = append(outside, count, ((x < low) | (x > high)) & (column < n), column)
+    for _ in range(_REDRAWS):
+        if count == 0:
+            return
+        fill_normal(rng, noise, count)
+        for s in range(count):
+            k = outside[s]
+            noise[s] = row[k] = parents[k] + sigma[k] * noise[s]
+        tried, count = count, 0
+        for s in range(0, tried, WIDTH):
+            x, counted = load(noise, s), lane_numbers() + s < tried
+            count = append(outside, count, ((x < low) | (x > high)) & counted, load(outside, s))
+    for s in range(count):
+        row[outside[s]] = parents[outside[s]]

@@ -12,6 +12,7 @@ from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import (
     WIDTH,
     Lanes,
+    append,
     bits,
     gather,
     inline,
@@ -26,7 +27,7 @@ from affela_assets.core.records import Floats, Ints
 from affela_assets.core.rng import Generator, below, uniform, uniform_pair
 from affela_assets.core.vmath import clip, power
 from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
-from affela_assets.optimizers.operators import argsort, choose, mark_repeats, mutate, take
+from affela_assets.optimizers.operators import Mutation, argsort, mark_repeats, mutate, take
 from affela_assets.optimizers.options import Factor, Size, count
 
 _CROSSOVER_CHANCE, _MUTATION_CHANCE, _ROUNDS = 0.9, 0.9, 100
@@ -34,7 +35,7 @@ _CROSSOVER_CHANCE, _MUTATION_CHANCE, _ROUNDS = 0.9, 0.9, 100
 
 @dataclass(frozen=True, kw_only=True)
 class GA(Native):
-    """`offspring` defaults to the population. A larger `eta` keeps children nearer their parents."""
+    """`offspring` defaults to the population. A larger `eta` makes smaller changes."""
 
     population: Size = 100
     offspring: Size | None = None
@@ -50,13 +51,14 @@ class GA(Native):
     def searcher(self, workshop: Workshop) -> Callable[[Floats], object]:
         parents, children = self.sizes(len(workshop.lower))
         run, memory = workshop.equip(parents + children + 2 * WIDTH, 3, 3, 4)
-        etas = float(self.crossover_eta), float(self.mutation_eta)
-        return lambda start: _search(run, memory, start, children, *etas)
+        eta = float(self.crossover_eta)
+        mutation = Mutation(_MUTATION_CHANCE, float(self.mutation_eta), at_least_one=False)
+        return lambda start: _search(run, memory, start, children, eta, mutation)
 
 
 @kernel(_nrt=False)
 def _search(
-    run: Run, memory: Memory, start: Floats, children: int, cross_eta: float, mutation_eta: float
+    run: Run, memory: Memory, start: Floats, children: int, cross_eta: float, mutation: Mutation
 ) -> None:
     pool, spare, X = memory.matrices[0], memory.matrices[1], memory.matrices[2]
     values, survivors, y = memory.rows[0], memory.rows[1], memory.rows[2]
@@ -80,14 +82,14 @@ def _search(
             pairs = (children - born + 2 * WIDTH - 1) // (2 * WIDTH) * WIDTH
             _tournaments(rng, values, deck[:mu], mates, pairs, integers)
             _cross(rng, pool, mates, pairs, cross_eta, far, bounds, X)
-            chosen = picks[: choose(rng, 2 * pairs, _MUTATION_CHANCE, picks, reals)]
-            mutate(X, chosen, mutation_eta, False, bounds, rng, reals, integers)
+            mutate(X, 0, 2 * pairs, mutation, bounds, rng, reals, integers)
             mark_repeats(pool, mu + born, X, 2 * pairs, marks, integers)
             fresh = 0
-            for k in range(2 * pairs):
-                child = k // 2 + k % 2 * pairs
-                picks[fresh] = child
-                fresh += 1 - marks[child]
+            for k in range(0, 2 * pairs, WIDTH):
+                place = lane_numbers() + k
+                store(mates, k, (place >> 1) + (place & 1) * pairs)  # Siblings side by side.
+            for k in range(0, 2 * pairs, WIDTH):
+                fresh = append(picks, fresh, gather(marks, mates, k) == 0, load(mates, k))
             fresh = min(fresh, children - born)
             take(X, picks, fresh, pool, mu + born)
             born += fresh

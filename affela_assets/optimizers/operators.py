@@ -1,8 +1,11 @@
 """Steps that several algorithms share. Points are the columns of `X[d, m]`."""
 
+from typing import NamedTuple
+
 from affela_assets.core.lanes import (
     WIDTH,
     Lanes,
+    append,
     fma,
     gather,
     inline,
@@ -15,8 +18,16 @@ from affela_assets.core.lanes import (
     where,
 )
 from affela_assets.core.records import Floats, Ints
-from affela_assets.core.rng import Generator, fill_uniform, scramble, uniform
+from affela_assets.core.rng import Generator, below, scramble, uniform
 from affela_assets.core.vmath import clip, power
+
+
+class Mutation(NamedTuple):
+    """The `chance` that a point mutates, the distribution index, and whether it must then change."""
+
+    chance: float
+    eta: float
+    at_least_one: bool
 
 
 @inline
@@ -99,44 +110,33 @@ def mark_repeats(old: Floats, count: int, X: Floats, n: int, marks: Ints, prints
         store(marks, k, where(seen, 1, 0))
 
 
-@inline
-def choose(rng: Generator, n: int, chance: float, chosen: Ints, scratch: Floats) -> int:
-    """List each of `n` columns with probability `chance`, and return how many there are."""
-    fill_uniform(rng, scratch, n)
-    count = 0
-    for k in range(n):
-        chosen[count] = k
-        count += scratch[k] < chance
-    return count
-
-
 @routine
 def mutate(
     X: Floats,
-    chosen: Ints,
-    eta: float,
-    at_least_one: bool,
+    first: int,
+    stop: int,
+    mutation: Mutation,
     bounds: tuple[Floats, Floats],
     rng: Generator,
     reals: Floats,
     sites: Ints,
 ) -> None:
-    """Deb's bounded polynomial mutation of the `chosen` columns, at rate min(0.5, 1/d).
+    """Deb's bounded polynomial mutation of `X[:, first:stop]`, at rate min(0.5, 1/d).
 
     Few coordinates mutate, so they are first gathered into full vectors.
     """
-    d, room = len(X), len(X) * X.shape[1]
+    d, room, eta = len(X), len(X) * X.shape[1], mutation.eta
     rate, count = min(0.5, 1 / d), 0
-    fill_uniform(rng, reals, len(chosen) * (d + 1))
-    for c in range(len(chosen)):
-        draws, before = reals[c * (d + 1) :], count
+    for k in range(first, stop, WIDTH):
+        column = lane_numbers() + k
+        chosen = untouched = (uniform(rng) < mutation.chance) & (column < stop)
         for i in range(d):
-            sites[count] = i << 32 | chosen[c]
-            count += draws[i] < rate
-        if at_least_one and count == before:
-            sites[count] = int(draws[d] * d) << 32 | chosen[c]
-            count += 1
-    values, lows, highs = reals, reals[room:], reals[2 * room :]
+            hit = chosen & (uniform(rng) < rate)
+            count = append(sites, count, hit, column | i << 32)
+            untouched &= ~hit
+        if mutation.at_least_one:
+            count = append(sites, count, untouched, column | below(rng, spread(d)) << 32)
+    values, lows, highs, bases = reals, reals[room:], reals[2 * room :], reals[3 * room :]
     for s in range(count):
         i, k = sites[s] >> 32, sites[s] & 0xFFFFFFFF
         values[s], lows[s], highs[s] = X[i, k], bounds[0][i], bounds[1][i]
@@ -145,7 +145,10 @@ def mutate(
         down, width = u <= 0.5, high - low
         tail, behind = 2.0 * where(down, u, 1.0 - u), where(down, high - x, x - low) / width
         base = fma(1.0 - tail, power(behind, spread(eta + 1.0)), tail)
-        step = (1.0 - power(base, spread(1.0 / (eta + 1.0)))) * width
-        store(values, s, clip(where(down, x - step, x + step), low, high))
+        store(bases, s, where(down, -base, base))
+    for s in range(0, count, WIDTH):
+        x, low, high, base = load(values, s), load(lows, s), load(highs, s), load(bases, s)
+        step = (1.0 - power(abs(base), spread(1.0 / (eta + 1.0)))) * (high - low)
+        store(values, s, clip(where(base < 0.0, x - step, x + step), low, high))
     for s in range(count):
         X[sites[s] >> 32, sites[s] & 0xFFFFFFFF] = values[s]

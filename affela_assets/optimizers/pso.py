@@ -29,7 +29,7 @@ from affela_assets.core.records import Floats
 from affela_assets.core.rng import uniform, uniform_pair
 from affela_assets.core.vmath import clip
 from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
-from affela_assets.optimizers.operators import argmin, keep_better, mutate, pull_inside
+from affela_assets.optimizers.operators import Mutation, argmin, keep_better, mutate, pull_inside
 from affela_assets.optimizers.options import Factor, Size, count
 
 _TOP_SPEED, _REDRAWS, _MUTATION_CHANCE = 0.2, 20, 0.9
@@ -55,7 +55,7 @@ class PSO(Native):
         return n, n
 
     def searcher(self, workshop: Workshop) -> Callable[[Floats], object]:
-        run, memory = workshop.equip(self.sizes(len(workshop.lower))[0], 5, 3, 1)
+        run, memory = workshop.equip(self.sizes(len(workshop.lower))[0], 4, 3, 0)
         weights = float(self.w), float(self.c1), float(self.c2)
         speed = _TOP_SPEED * (self.start_velocity == "random")
         return lambda start: _search(run, memory, start, weights, speed, bool(self.adaptive))
@@ -71,7 +71,7 @@ def _search(
         memory.matrices[2],
         memory.matrices[3],
     )
-    values, y, sums, leader = memory.rows[0], memory.rows[1], memory.rows[2], memory.indices[0, :1]
+    values, y, sums = memory.rows[0], memory.rows[1], memory.rows[2]
     n, rng, bounds = len(start), run.rng, (run.lower, run.upper)
     going = begin(run, start, bests, values)
     for i in range(len(X)):
@@ -79,7 +79,7 @@ def _search(
             store(X, i, k, load(bests, i, k))
             store(V, i, k, uniform(rng) * (speed * (run.upper[i] - run.lower[i])))
     while going:
-        g = leader[0] = argmin(values, n)
+        g = argmin(values, n)
         for i in range(len(X)):
             bests[i, -1] = bests[i, g]  # The spare last column keeps this generation's leader.
         for k in range(0, n, WIDTH):
@@ -87,14 +87,13 @@ def _search(
         for i in range(len(X)):
             X[i, g] = bests[i, g]
         u = uniform(rng)
-        if lane(u, 0) < _MUTATION_CHANCE:
-            eta = 5.0 + 25.0 * lane(u, 1)
-            mutate(X, leader, eta, False, bounds, rng, memory.reals, memory.integers)
+        mutation = Mutation(_MUTATION_CHANCE, 5.0 + 25.0 * lane(u, 0), False)
+        mutate(X, g, g + 1, mutation, bounds, rng, memory.reals, memory.integers)
         going = evaluate(run, X, n, y)
         keep_better(X, y, n, bests, values)
         if adaptive:
             state = _evolutionary_factor(bests, n, bounds, spare, sums)
-            weights = _adapt(weights, state, 0.05 + 0.05 * lane(u, 2))
+            weights = _adapt(weights, state, 0.05 + 0.05 * lane(u, 1))
 
 
 @inline
@@ -108,10 +107,8 @@ def _move(
     weights: Weights,
     new: Floats,
 ) -> None:
-    """Move eight particles. One that would leave the box draws again, and in the end is pulled in."""
+    """Move eight particles. One that would leave the box draws again, or is pulled in."""
     w, c1, c2 = weights
-    for i in range(len(X)):
-        store(new, i, k, 0.0)
     for _ in range(1 + _REDRAWS):
         outside = spread(False)
         for i in range(len(X)):
@@ -134,12 +131,13 @@ def _move(
 
 
 @inline
-def _distances(unit: Floats, j: int, k: int) -> Lanes:
-    squares = spread(0.0)
+def _distances(unit: Floats, a: int, b: int, k: int) -> tuple[Lanes, Lanes]:
+    """From the points `a` and `b` to the eight from `k` on."""
+    to_a = to_b = spread(0.0)
     for i in range(len(unit)):
-        step = load(unit, i, k) - unit[i, j]
-        squares = fma(step, step, squares)
-    return sqrt(squares)
+        step_a, step_b = load(unit, i, k) - unit[i, a], load(unit, i, k) - unit[i, b]
+        to_a, to_b = fma(step_a, step_a, to_a), fma(step_b, step_b, to_b)
+    return sqrt(to_a), sqrt(to_b)
 
 
 @inline
@@ -151,13 +149,17 @@ def _evolutionary_factor(
         scale = 1.0 / (bounds[1][i] - bounds[0][i])
         for k in range(0, bests.shape[1], WIDTH):
             store(unit, i, k, load(bests, i, k) * scale)
-    from_leader = spread(0.0)
+    from_leader, leader = spread(0.0), unit.shape[1] - 1
     for k in range(0, n, WIDTH):
-        own = spread(0.0)
-        for j in range(n):
-            own += _distances(unit, j, k)
+        own, counted = spread(0.0), lane_numbers() + k < n
+        for j in range(0, min(k + WIDTH, n), 2):
+            a, b = _distances(unit, j, j + 1, k)
+            own += a + where(j + 1 < n, b, 0.0)
+            if j < k:  # A pair from different vectors is measured once, and counts for both.
+                sums[j] += total(where(counted, a, 0.0))
+                sums[j + 1] += total(where(counted, b, 0.0))
         store(sums, k, own)
-        from_leader += where(lane_numbers() + k < n, _distances(unit, -1, k), 0.0)
+        from_leader += where(counted, _distances(unit, leader, leader, k)[0], 0.0)
     least = most = sums[0]
     for k in range(n):
         least, most = min(least, sums[k]), max(most, sums[k])

@@ -5,6 +5,7 @@ CATALOG: dict[str, dict[str, str]] = {
         "affine": "affela_assets.problems.suites:AffineSuite",
         "bbob": "affela_assets.problems.suites:BbobSuite",
         "ma_bbob": "affela_assets.problems.suites:MaBbobSuite",
+        "ioh": "affela_assets.problems.ioh_suite:IohSuite",
         "random": "affela_assets.problems.random_functions.suite:RandomSuite",
     }
 }

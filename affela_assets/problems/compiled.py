@@ -12,7 +12,7 @@ To add a kind of problem, write one kernel and wrap it, with each problem's numb
 
 - `ints` (int64) and `floats` (float64) are flat arrays with whatever the kernel needs to know.
 - `X[d, m]` holds a point in each column. The first `n` columns count; `m` is a multiple of 8 and
-  at least `n`, so a kernel may run on to the end of a vector (see `core.lanes`). Leave `X` as it is.
+  at least `n`, so a kernel may run on to the end of a vector (see `core.lanes`). It is read-only.
 - `y[m]` receives the values. NaN is allowed, and the optimisers take it as the worst value.
 - `work[work_rows, m]` is scratch space. Calls come with as few as 4 points, so do not allocate;
   `@kernel(_nrt=False)` enforces that and drops the reference counting.
@@ -106,7 +106,7 @@ class CompiledProblem:
         return Objective(address_of(self.evaluate), self.ints, self.floats, work)
 
     def __call__(self, X: ArrayLike) -> Any:
-        """Values `y[n]` at `X[n, d]`, or one value at one point. NaN where a point is not finite."""
+        """Values `y[n]` at `X[n, d]`, or one value at one point. NaN for non-finite points."""
         points = np.require(X, np.float64, ("C", "W", "E"))
         if points.ndim not in (1, 2) or points.shape[-1] != self.dim:
             raise InputError(

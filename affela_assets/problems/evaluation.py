@@ -125,9 +125,9 @@ def _function(
         multiply(rest, Z, n, spare)
         Z, spare, rest = spare, Z, rest[d * d :]
     if steps[3]:
-        oscillate(Z, n)
+        oscillate(Z, n, spare)
     if beta:
-        skew(Z, n, beta)
+        skew(Z, n, beta, spare)
     if formula == f.STEP:
         _round_to_steps(Z, n)
     if steps[4]:

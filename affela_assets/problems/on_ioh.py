@@ -1,4 +1,4 @@
-"""Problems evaluated by ioh: the reference for the compiled ones, and all the others that it has."""
+"""Problems evaluated by ioh: the reference for the compiled ones, and ioh's other suites."""
 
 from collections.abc import Callable
 from typing import Any

@@ -26,6 +26,8 @@ def differences(found, expected, skip=(), tolerance=1e-6):
             continue
         if value is None or not math.isfinite(value):
             same = math.isnan(found[name])
+        elif value == 0:  # Nothing is relative to 0, such as the skewness of ranks.
+            same = abs(found[name]) < np.finfo(float).eps
         else:
             same = math.isclose(found[name], value, rel_tol=tolerance)
         if not same:

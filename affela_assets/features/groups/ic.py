@@ -7,7 +7,7 @@ import numpy as np
 from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats, Ints
 from affela_assets.features.distances import tour
-from affela_assets.features.sample import Design, Sample, per_design
+from affela_assets.features.sample import Design, Sample
 from affela_assets.features.values import Undefined, Value
 
 # A slope counts as flat when it is below the threshold ε.
@@ -27,7 +27,7 @@ def compute(sample: Sample) -> list[Value]:
     slopes = (along[1:] - along[:-1]) / steps
     # The number of thresholds at which each slope is not flat.
     lives = np.where(slopes == 0, 0, THRESHOLDS.searchsorted(np.abs(slopes), "right"))
-    entropy = _entropy(slopes, lives, _terms(design, sample.flacco), sample.flacco)
+    entropy = _entropy(slopes, lives, _terms(len(y) - 2, sample.flacco), sample.flacco)
     changes, last = _sign_changes(slopes, lives, len(THRESHOLDS))
     highest = entropy.max()
     peak, settled = THRESHOLDS[entropy == highest], entropy < SETTLED
@@ -58,12 +58,16 @@ def _merge_repeats(design: Design, y: Floats) -> tuple[Design, Floats]:
     return Design(np.array(points), design.lower, design.upper, design.blocks), np.array(means)
 
 
-@per_design
-def _terms(design: Design, flacco: bool) -> Floats:
+@kernel
+def _terms(pairs: int, flacco: bool) -> Floats:
     """−p log₆ p for each possible count, rounded as the tool does: eps_max turns on exact ties."""
-    p = np.arange(1, len(design.X) - 1) / (len(design.X) - 2)
-    terms = p * (np.log(p) / math.log(6)) if flacco else p * np.log(p) / math.log(6)
-    return np.concatenate([[0.0], -terms])
+    terms = np.zeros(pairs + 1)
+    for count in range(1, pairs + 1):
+        p = count / pairs
+        terms[count] = (
+            -p * (math.log(p) / math.log(6)) if flacco else -p * math.log(p) / math.log(6)
+        )
+    return terms
 
 
 @kernel

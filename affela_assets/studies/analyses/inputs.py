@@ -124,7 +124,7 @@ class FeatureView:
 
 
 def read_samples(work: Work, part: FeatureColumns, ids: Sequence[str]) -> tuple[Ints, Floats]:
-    """Each sample's problem, as a position in `ids`, and its features; by problem and repetition."""
+    """Each sample's position in `ids`, and its features, sorted by problem and repetition."""
     table = work.read(part.table, ["problem_id", "repetition", *part.names])
     rows = positions(table["problem_id"], ids)
     if (lacking := np.setdiff1d(np.arange(len(ids)), rows)).size:

@@ -10,6 +10,8 @@ features:
   ela:
     dialect: pflacco
     groups: [disp, ela_distr, ela_level, ela_meta, ic, nbc, pca]
+  deep_ela: {}
+  transopt: {}
 algorithms:
   ga: {population: 20}
   de: {population: 20}

@@ -36,7 +36,7 @@ def export_models(pipeline: Pipeline, target: Path) -> list[Path]:
 def _weights(pipeline: Pipeline, encoder: str) -> bytes:
     """The networks of all the model's partitions, in one file."""
     tensors = {}
-    for key in pipeline.stages[asset("model", encoder)].keys():  # noqa: SIM118
+    for key in pipeline.stages[asset("model", encoder)].keys():
         if (receipt := pipeline.receipt(key)) is None:
             raise AffelaError(f"{key} is missing or outdated; run the study first")
         blob = next(b for b in pipeline.store.blobs(receipt) if b.stored.table == WEIGHTS.name)

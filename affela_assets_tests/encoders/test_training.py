@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+from affela_assets.core.errors import AffelaError
+from affela_assets.encoders.shapes import DeepElaShape
+from affela_assets.encoders.training import contrastive, journal, supervised
+from affela_assets.encoders.training.evidence import effective_rank, retrieved
+from affela_assets.encoders.training.recipes import DeepElaRecipe, Examples, TransOptRecipe
+from affela_assets.encoders.weights_io import to_bytes
+from affela_assets.problems.random_functions.function import draw_function, from_tree
+from affela_assets.problems.random_functions.trees import apply, constant, leaf
+
+TINY = DeepElaShape(num_df=3, emb_k=3, d_model=16, num_layers=1, features=8, dropout=0.1)
+
+
+def two_families(count):
+    """Slopes, on which the first algorithm wins, and walls, on which the second does."""
+    functions, scores = [], []
+    for number in range(count):
+        x = apply("multiply", constant(1 + number / count), leaf("x"))
+        functions.append(
+            from_tree("f", apply("mean", apply("exp", x) if number % 2 else x), np.eye(2))
+        )
+        scores.append([number % 2, 1 - number % 2])
+    return Examples(functions, np.array(scores, float))
+
+
+def deep_ela(folder):
+    recipe = DeepElaRecipe(network=TINY, steps=6, batch=8, points_per_dim=10)
+    return contrastive.train_deep_ela(recipe, recipe.stream(), folder)
+
+
+def transopt(folder):
+    recipe = TransOptRecipe(epochs=6, batch=8, points_per_dim=5)
+    return supervised.train_transopt(recipe, two_families(16), two_families(6), folder)
+
+
+@pytest.mark.parametrize("train", [deep_ela, transopt])
+def test_an_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monkeypatch, capsys):
+    whole, whole_journal = train(tmp_path / "whole")
+    record = journal.Journal.record
+
+    def dying(self, **figures):
+        if len(self.curve) == 3:
+            raise KeyboardInterrupt
+        record(self, **figures)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(journal, "SAVE_SECONDS", 0)
+        patch.setattr(journal.Journal, "record", dying)
+        train(tmp_path / "cut")
+    resumed, resumed_journal = train(tmp_path / "cut")
+    progress = capsys.readouterr().err
+    assert "resuming after step 3" in progress
+    assert "step 6/6" in progress
+    assert resumed_journal.curve == whole_journal.curve
+    assert to_bytes(resumed) == to_bytes(whole)
+
+
+def test_deep_ela_learns_to_match_views(tmp_path):
+    shape = TINY.model_copy(update={"dropout": 0.0})
+    recipe = DeepElaRecipe(
+        network=shape, steps=200, batch=32, learning_rate=0.01, points_per_dim=30
+    )
+    trained, _ = contrastive.train_deep_ela(recipe, recipe.stream(), tmp_path)
+    functions = [draw_function(seed, 2, contrastive.OPERATORS) for seed in range(96)]
+    after, before = (
+        retrieved(*contrastive.two_views(network, functions, 30)).mean()
+        for network in (trained, contrastive.untrained(recipe))
+    )
+    assert after > 2 * before
+
+
+def test_transopt_learns_and_keeps_its_best_epoch(tmp_path):
+    recipe = TransOptRecipe(epochs=40, patience=2, batch=16, points_per_dim=15)
+    validation = two_families(20)
+    network, log = supervised.train_transopt(recipe, two_families(64), validation, tmp_path)
+    losses = [row["validation_loss"] for row in log.curve]
+    best = supervised.best_epoch(losses)
+    assert len(losses) == best + 3
+    _, predicted = supervised.predict(network, validation.functions, 15)
+    assert supervised.regrets(predicted, validation.scores).mean() == 0
+    assert ((predicted - validation.scores) ** 2).sum(axis=1).mean() == pytest.approx(losses[best])
+
+
+def test_a_diverged_training_stops_and_keeps_its_last_sound_state(tmp_path):
+    log = journal.Journal(tmp_path, "net", 5, {})
+    log.record(loss=1.0)
+    with pytest.raises(AffelaError, match="not finite at step 2"):
+        log.record(loss=float("nan"))
+    assert journal.Journal(tmp_path, "net", 5, {}).curve == [{"loss": 1.0}]
+
+
+def test_effective_rank():
+    noise = np.random.default_rng(0).standard_normal((2000, 5))
+    assert effective_rank(noise) == pytest.approx(5, abs=0.05)
+    assert effective_rank(noise[:, :1] * np.arange(5) + 3) == pytest.approx(1)
+    assert effective_rank(np.ones((10, 5))) == 0
+    assert np.isnan(effective_rank(noise * np.inf))

@@ -1,0 +1,155 @@
+from hashlib import sha256
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import yaml
+
+from affela_assets import load_encoder
+from affela_assets.core.errors import AffelaError, InputError
+from affela_assets.encoders.folders import open_folder
+from affela_assets.studies import document, graph
+from affela_assets.studies.pipeline import ChecksFailed, Pipeline
+from affela_assets.studies.stage import Work
+from affela_assets.studies.stages import samples
+from affela_assets.studies.training import checks
+from affela_assets.studies.training.export import export_models
+from affela_assets.studies.training.tables import EVALUATIONS
+from affela_assets.warehouse.folder import DataFolder
+from affela_assets.warehouse.partitions import Key
+
+SAMPLED = {"dimensions": [2, 3], "problems": {"random": {"count": 24}}, "samples": {"points": 20}}
+NETWORK = {"num_df": 4, "emb_k": 3, "d_model": 8, "num_layers": 1, "features": 5}
+TRAINING = SAMPLED | {
+    "algorithms": {"pso": {"population": 8}, "slow": {"kind": "pso", "population": 4}},
+    "runs": {"generations": 4, "seeds": 2},
+    "encoders": {
+        "mine": {"kind": "deep_ela", "network": NETWORK, "steps": 3, "batch": 4},
+        "transopt": {"epochs": 2, "points_per_dim": 5},
+    },
+    "features": {"v11": {"kind": "deep_ela", "model": "mine", "permutations": 10}, "transopt": {}},
+}
+
+
+def plan(folder, content):
+    path = folder / "study.yaml"
+    path.write_text(yaml.safe_dump(content))
+    study = document.read(path)
+    return Pipeline(path, study, *graph.build(study), DataFolder(folder / "data"))
+
+
+def run(pipeline):
+    for key in pipeline.fingerprints:
+        pipeline.materialize(key)
+    return pipeline
+
+
+def stored(pipeline, *keys):
+    blobs = [blob for key in keys for blob in pipeline.store.blobs(pipeline.receipt(Key(*key)))]
+    return Work("", tuple(blobs), pipeline.folder.root)
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    return run(plan(tmp_path_factory.mktemp("training"), TRAINING))
+
+
+def test_the_graph_runs_from_corpus_to_features(trained):
+    chain = [Key(f"{step}_transopt", "d3") for step in ("corpus", "labels", "model")]
+    chain.append(Key("features_transopt", "random_d3_000"))
+    for source, reader in zip(chain, chain[1:], strict=False):
+        assert str(source) in trained.receipt(reader).inputs
+    assert "model_mine/all" in trained.receipt(Key("features_v11", "random_d2_000")).inputs
+
+
+def test_labels_are_the_performance_of_disjoint_parts(trained):
+    work = stored(trained, ("labels_transopt", "d2"), ("performance", "random_d2_000"))
+    labels, performance = work.read("training_labels").to_pylist(), work.read("performance")
+    assert len({row["problem_id"] for row in labels}) == len(labels)
+    assert {row["part"] for row in labels} == {"train", "validation", "test"}
+    for row in labels:
+        own = [p for p in performance.to_pylist() if p["problem_id"] == row["problem_id"]]
+        assert row["scores"] == [p["normalized_precision"] for p in own]
+        assert sorted(row["scores"]) == [0, 1]
+
+
+def test_exported_models_give_the_studys_features(trained, tmp_path):
+    mine, transopt = export_models(trained, tmp_path)
+    recorded = stored(trained, ("model_mine", "all")).read("models")["sha256"][0].as_py()
+    assert recorded == sha256((mine / "weights.safetensors").read_bytes()).hexdigest()
+    for name, folder, permutations in (("v11", mine, 10), ("transopt", transopt, 0)):
+        for partition in trained.layout.partitions():
+            assets = ("problems", "samples", f"features_{name}")
+            work = stored(trained, *((asset, partition) for asset in assets))
+            (shared,) = samples.read(work)
+            embedding = load_encoder(folder).embed(shared.X, shared.Y[0], permutations)
+            first = work.read(f"features_{name}").to_pylist()[0]
+            assert embedding.tolist() == list(first.values())[2:]
+
+
+def test_a_changed_recipe_outdates_only_what_follows_from_it(trained, tmp_path):
+    encoders = TRAINING["encoders"] | {"transopt": {"epochs": 3, "points_per_dim": 5}}
+    encoders["mine"] = encoders["mine"] | {"device": "cpu"}
+    changed = plan(tmp_path, TRAINING | {"encoders": encoders})
+    moved = {k.asset for k, f in changed.fingerprints.items() if f != trained.fingerprints[k]}
+    steps = ("corpus", "labels", "model", "evaluation", "features")
+    assert moved == {f"{step}_transopt" for step in steps}
+    with pytest.raises(AffelaError, match="run the study first"):
+        export_models(changed, tmp_path / "models")
+
+
+def test_the_weights_hash_is_in_the_lineage(tmp_path):
+    pipeline = run(plan(tmp_path, SAMPLED | {"features": ["deep_ela"]}))
+    receipt = pipeline.receipt(Key("features_deep_ela", "random_d2_000"))
+    assert sha256(open_folder("deep_ela").content()).hexdigest() in receipt.settings
+    passed = {check.name for check in receipt.checks if check.passed}
+    assert passed >= {"embeddings_finite", "embeddings_vary"}
+
+
+@pytest.mark.parametrize(("factor", "check"), [(0, "embeddings_vary"), (1e38, "embeddings_finite")])
+def test_a_broken_model_fails_its_check(tiny_model, tmp_path, factor, check):
+    path = tiny_model / "weights.safetensors"
+    state = safetensors.numpy.load(path.read_bytes())
+    # Only the objectives' weights: the embedding still depends on x.
+    state["emb_layer.ff.0.weight"].reshape(32, 4, 2, 12)[:, :, 1] *= factor
+    path.write_bytes(safetensors.numpy.save(state))
+    content = SAMPLED | {"features": {"deep_ela": {"model": str(tiny_model)}}}
+    with pytest.raises(ChecksFailed, match=check):
+        run(plan(tmp_path, content | {"samples": {"points": 20, "repetitions": 2}}))
+
+
+@pytest.mark.parametrize(("value", "passed"), [(3.0, True), (1.0, False), (np.nan, False)])
+def test_the_evaluations_checks(value, passed):
+    rows = [
+        {"encoder": "e", "dim": 3, "functions": 9, "metric": m, "predictor": p, "value": v}
+        for m in ("effective_rank", "retrieval")
+        for p, v in (("trained", value), ("untrained", 1.0))
+    ]
+    tables = {EVALUATIONS.name: EVALUATIONS.from_rows(rows)}
+    found = checks.evaluation_checks("retrieval", "untrained", max)
+    assert [check.test(None, tables).passed for check in found] == [passed, passed]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"algorithms": {}}, "two or more `algorithms`"),
+        ({"problems": ["bbob"]}, "unknown suite"),
+        ({"dimensions": [4]}, "dimensions 1 to 3, not 4"),
+        ({"encoders": {"deep_ela": {"stpes": 3}}}, "Did you mean 'steps'"),
+        ({"features": {"transopt": {"model": "mine"}}}, "is a deep_ela model"),
+        ({"features": {"transopt": {"permutations": 1}}}, "unknown option"),
+        ({"encoders": {}, "features": ["transopt"]}, "3, 5, 10, not 2"),
+    ],
+)
+def test_a_study_that_cannot_train_is_refused_at_once(tmp_path, change, message):
+    with pytest.raises(InputError, match=message):
+        plan(tmp_path, TRAINING | change)
+
+
+@pytest.mark.parametrize("name", ["deep_ela", "transopt"])
+def test_the_bundled_study_rebuilds_a_model_of_the_bundled_shape(name):
+    study = document.read(document.BUNDLED / f"train_{name}.yaml")
+    graph.build(study)
+    assert study.features[name]["shape"] == open_folder(name).shape
+    assert list(study.problems) == ["random"]
