@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 TOPICS := $(patsubst affela_assets_tests/benchmarks/bench_%.py,%,$(sort $(wildcard affela_assets_tests/benchmarks/bench_*.py)))
 
+MAKEFLAGS += --jobs=2
+unexport PYTHONDONTWRITEBYTECODE
 export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 export MKL_NUM_THREADS := 1
@@ -30,11 +32,13 @@ bench: .venv/.developing .venv-pflacco/.installed
 	$(BIN)/pip install --quiet -c constraints.txt -e .
 	touch $@
 
-.venv/.developing: .venv/.installed
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
-	touch $@
+# Compiling every module of every package is slow; Python compiles those it loads.
+.venv/.developing: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[dev]'
+	touch .venv/.installed $@
 
 .venv-pflacco/.installed: affela_assets/features/pflacco_requirements.txt
 	$(PYTHON) -m venv .venv-pflacco
-	.venv-pflacco/bin/pip install --quiet -r $<
+	.venv-pflacco/bin/pip install --quiet --no-compile -r $<
 	touch $@

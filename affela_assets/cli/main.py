@@ -29,9 +29,7 @@ def _open(study: str) -> Any:
 @app.command()
 def run(
     study: shared.Study,
-    workers: Annotated[
-        int | None, Option(min=1, max=1024, help="Processes to use.  [default: all cores]")
-    ] = None,
+    workers: shared.Workers = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Compute on this Dask cluster instead.")
     ] = None,
@@ -43,6 +41,15 @@ def run(
     from affela_assets.cli.run import run
 
     run(pipeline, workers, scheduler)
+
+
+@app.command()
+def plan(study: shared.Study, workers: shared.Workers = None) -> None:
+    """Show what a study has and lacks, with the time and disk that the rest will take."""
+    pipeline = _open(study)
+    from affela_assets.cli.plan import plan
+
+    plan(pipeline, workers)
 
 
 @app.command()

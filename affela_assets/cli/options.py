@@ -9,6 +9,9 @@ Study = Annotated[str, Argument(metavar="STUDY", help="A study's name, or a YAML
 Output = Annotated[
     Path | None, Option(help="The folder to write to.  [default: one in the data folder]")
 ]
+Workers = Annotated[
+    int | None, Option(min=1, max=1024, help="Processes to use.  [default: all cores]")
+]
 RowFormat = Annotated[Literal["table", "csv", "json"], Option("--format")]
 
 File = Annotated[

@@ -10,6 +10,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+# What a partition costs beyond computing it: its checks, its files and its Dagster run.
+RUN_OVERHEAD_SECONDS = 0.5
+
 # Markup is off, since what is printed holds users' names.
 notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 

@@ -7,12 +7,11 @@ from statistics import fmean, median_low
 
 from rich import progress
 
-from affela_assets.cli.output import duration, notes
+from affela_assets.cli.output import RUN_OVERHEAD_SECONDS, duration, notes
 from affela_assets.defs.launch import Outcome
 from affela_assets.warehouse.partitions import Key
 
 _LOG_SECONDS = 10
-_RUN_OVERHEAD_SECONDS = 0.3
 
 
 class RunProgress:
@@ -50,7 +49,7 @@ class RunProgress:
         typical = {asset: median_low(times) for asset, times in self._seconds.items()}
         unseen = fmean(typical.values())
         work = sum(
-            count * (typical.get(asset, unseen) + _RUN_OVERHEAD_SECONDS)
+            count * (typical.get(asset, unseen) + RUN_OVERHEAD_SECONDS)
             for asset, count in self._left.items()
         )
         return work / self._workers

@@ -5,11 +5,15 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
+import numba.extending
 from numba.core.caching import FunctionCache
 
 from affela_assets.core.sources import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# A kernel calls an intrinsic without its first parameter, which type checkers cannot know.
+intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
 
 
 class _Cache(FunctionCache):

@@ -82,7 +82,8 @@ class CMAES(Native):
             for restart in range(self.restarts + 1):
                 sample = start[:0] if restart else start
                 n = min(first << restart, LARGEST)
-                if not _search(*equipment(n), sample, float(self.sigma), limit):
+                arguments = *equipment(n), sample, float(self.sigma), limit
+                if not _search(*arguments):
                     return
 
         return search

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from affela_assets.core.errors import InputError
-from affela_assets.core.jit import kernel
+from affela_assets.core.jit import intrinsic, kernel
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Floats, Ints
 from affela_assets.problems.compiled import Objective, address_of

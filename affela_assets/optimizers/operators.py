@@ -23,7 +23,7 @@ from affela_assets.core.vmath import clip, power
 
 
 class Mutation(NamedTuple):
-    """The `chance` that a point mutates, the distribution index, and whether it must then change."""
+    """The chance that a point mutates, the distribution index, and whether it must change."""
 
     chance: float
     eta: float

@@ -29,11 +29,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import ArrayLike
 
 from affela_assets.core.errors import InputError
-from affela_assets.core.jit import kernel
+from affela_assets.core.jit import intrinsic, kernel
 from affela_assets.core.lanes import zeros
 from affela_assets.core.records import Floats, Ints
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -42,7 +42,7 @@ class IohSuite:
     def build(self, spec: ProblemSpec) -> Problem:
         import ioh
 
-        family = ioh.problem.RealSingleObjective
+        family: Any = ioh.problem.RealSingleObjective
         key = spec.function_1 or spec.problem_id.removeprefix("ioh_").rsplit("_", 2)[0]
         numbers = {k: number for number, name in family.problems.items() for k in (number, name)}
         if key not in numbers:

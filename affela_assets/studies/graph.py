@@ -27,14 +27,16 @@ Listing = dict[tuple[str, int], Sequence[ProblemSpec]]
 """The problems of each suite and dimension."""
 
 
-def build(study: StudyFile, directory: Path = Path()) -> tuple[Layout, list[Stage]]:
-    """`directory` is where the paths under `tables` start from."""
+def build(
+    study: StudyFile, directory: Path = Path(), shards: Mapping[str, Shard] | None = None
+) -> tuple[Layout, list[Stage]]:
+    """`directory` is where the paths under `tables` start from. `shards` replace the study's."""
     suites = components("suite", "problems", study.problems)
     feature_sets = components("feature_set", "features", study.features)
     algorithms = _algorithms(study, study.runs) if study.runs else {}
     own = reading.read(study.tables, directory)
     _refuse_clashes(study, own)
-    source = problems.Source(suites, _shards(study, _listing(study, suites, own)))
+    source = problems.Source(suites, shards or _shards(study, _listing(study, suites, own)))
     dimensions = {shard.dim for shard in source.shards.values()}
     columns = {name: _columns(c, dimensions) for name, c in feature_sets.items()}
     for name, matrix in own.features.items():

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -72,6 +72,7 @@ class Stage:
     `tables` by name. It may be pickled and sent to a cluster: bind it, with `functools.partial`,
     to just what it needs. The first table is the one that the UI previews; in a table with the
     columns `caption` and `png`, the UI shows the pictures. A `local` stage is never sent away.
+    An analysis lists its `jobs` by partition, so that `affela plan` can rehearse them.
     """
 
     name: str
@@ -84,6 +85,7 @@ class Stage:
     checks: tuple[Check, ...] = ()
     version: str = "1"
     local: bool = False
+    jobs: Mapping[str, object] = field(default_factory=dict)
 
     def keys(self) -> list[Key]:
         return [Key(self.name, partition) for partition in self.partitions]

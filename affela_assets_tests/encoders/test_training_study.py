@@ -1,4 +1,5 @@
 from hashlib import sha256
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -57,7 +58,7 @@ def trained(tmp_path_factory):
 def test_the_graph_runs_from_corpus_to_features(trained):
     chain = [Key(f"{step}_transopt", "d3") for step in ("corpus", "labels", "model")]
     chain.append(Key("features_transopt", "random_d3_000"))
-    for source, reader in zip(chain, chain[1:], strict=False):
+    for source, reader in pairwise(chain):
         assert str(source) in trained.receipt(reader).inputs
     assert "model_mine/all" in trained.receipt(Key("features_v11", "random_d2_000")).inputs
 

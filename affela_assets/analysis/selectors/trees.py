@@ -5,9 +5,11 @@ once per forest, and stays sorted as nodes divide. And the test rows go down the
 grows, so a branch that none of them enters is never grown, and no tree is stored.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import uint32
-from numba.cpython.unsafe.tuple import tuple_setitem
+from numba.cpython.unsafe import tuple as tuples
 from numpy.typing import NDArray
 
 from affela_assets.core.jit import kernel
@@ -20,6 +22,7 @@ Zeros = tuple[np.float32, ...]
 # In small nodes many features give the very same split. The first in a random order takes it,
 # and a later one must be better by more than rounding.
 _MARGIN = np.float32(1 + 1e-5)
+tuple_setitem: Any = tuples.tuple_setitem
 
 
 def tree_predictions(
@@ -184,7 +187,7 @@ def _divide(
         left, right = start, cut
         for position in range(start, stop):
             row = source[uint32(position)]
-            flag = np.int64(goes_left[row])
+            flag: Any = np.int64(goes_left[row])
             target[uint32(right + (left - right) * flag)] = row
             left += flag
             right += 1 - flag

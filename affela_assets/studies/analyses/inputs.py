@@ -187,6 +187,7 @@ def stage_of(
             settings=lambda partition: by_name[partition].settings(),
             compute=partial(_compute, by_name),
             checks=checks,
+            jobs=by_name,
         )
     ]
 

@@ -2,12 +2,10 @@ description: Trains the bundled Deep-ELA on a stream of random functions, in abo
 
 encoders:
   deep_ela:
-    network: {num_df: 11, emb_k: 8, stride: 1, d_model: 32, num_layers: 2, heads: 1, scaler: 4, features: 24}
-    steps: 6400
-    batch: 96
-    learning_rate: 0.004
-    # Faster on a CPU with bfloat16 instructions; turn it off on any other.
-    bfloat16: true
+    network: {num_df: 11, emb_k: 8, stride: 2, d_model: 32, num_layers: 2, heads: 1, scaler: 4, features: 24}
+    steps: 9600
+    batch: 64
+    learning_rate: 0.003
 
 # Held out: the model is tested on these functions, and never trained on them.
 dimensions: [3, 5, 10]

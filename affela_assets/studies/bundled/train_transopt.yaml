@@ -26,9 +26,7 @@ performance:
   aggregate: median_score
 
 encoders:
-  transopt:
-    # Faster on a CPU with bfloat16 instructions; turn it off on any other.
-    bfloat16: true
+  transopt: {}
 
 features:
   transopt: {model: transopt}

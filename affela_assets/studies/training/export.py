@@ -5,6 +5,7 @@ python -m affela_assets.studies.training.export STUDY FOLDER
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import safetensors.numpy
 
@@ -35,7 +36,7 @@ def export_models(pipeline: Pipeline, target: Path) -> list[Path]:
 
 def _weights(pipeline: Pipeline, encoder: str) -> bytes:
     """The networks of all the model's partitions, in one file."""
-    tensors = {}
+    tensors: dict[str, Any] = {}
     for key in pipeline.stages[asset("model", encoder)].keys():
         if (receipt := pipeline.receipt(key)) is None:
             raise AffelaError(f"{key} is missing or outdated; run the study first")

@@ -1,0 +1,38 @@
+"""`affela plan`."""
+
+from rich.filesize import decimal
+
+from affela_assets.cli.output import RUN_OVERHEAD_SECONDS, duration, notes, print_table
+from affela_assets.defs.cores import available_cores
+from affela_assets.studies.pipeline import Pipeline
+from affela_assets.studies.planning import plan as planning
+from affela_assets.studies.planning.costs import Cost
+
+
+def _cells(cost: Cost | None) -> list[str]:
+    return [duration(cost.seconds), decimal(round(cost.size))] if cost else ["not timed", ""]
+
+
+def plan(pipeline: Pipeline, workers: int | None) -> None:
+    if not all(map(pipeline.receipt, pipeline.fingerprints)):
+        notes.print(f"{pipeline.name}: timing a slice of what is left, which can take minutes.")
+    lines = planning.plan(pipeline)
+    print_table(
+        ["asset", "done", "of", "time spent", "disk used", "time left", "disk left"],
+        ([x.asset, x.done, x.partitions, *_cells(x.spent), *_cells(x.left)] for x in lines),
+    )
+    if not (pending := sum(line.partitions - line.done for line in lines)):
+        print(f"\n{pipeline.name} is complete.")
+        return
+    costs, workers = [line.left for line in lines if line.left], workers or available_cores()
+    seconds = sum(cost.seconds for cost in costs) + pending * RUN_OVERHEAD_SECONDS
+    size = round(sum(cost.size for cost in costs))
+    print(
+        f"\n{pending} partitions are left: about {duration(seconds)} on one core, or "
+        f"{duration(seconds / workers)} with --workers {workers}.\n"
+        f"Their files take about {decimal(size)}, and their tables in DuckDB as much again."
+    )
+    if len(costs) < len(lines):
+        print("Assets that are not timed take seconds a partition, unless they train an encoder.")
+    if any(line.asset == "selection_paths" and line.done < line.partitions for line in lines):
+        print("Forward selection is timed up to max_features, and may stop earlier.")

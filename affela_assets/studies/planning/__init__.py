@@ -1,0 +1,1 @@
+"""What is left of a study, and what it will cost."""

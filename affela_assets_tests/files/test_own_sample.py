@@ -1,0 +1,113 @@
+"""One sample, saved in the many ways that people save it."""
+
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from affela_assets import affine, ela
+from affela_assets.core.errors import InputError
+from affela_assets.files import sheets
+from affela_assets.files.samples import SampleColumns, samples_in
+from affela_assets.problems.sampling import design
+
+X = design("lhs", 150, 3, 1) * 10 - 5
+Y = affine(1, 8, dim=3)(X)
+FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(y=Y)
+CLEAN = FRAME.to_csv(index=False)
+R_NAMES = FRAME.set_axis([str(i + 1) for i in range(150)])
+
+TEXTS = {
+    "clean": CLEAN,
+    "tabs": FRAME.to_csv(index=False, sep="\t"),
+    "decimal commas": FRAME.to_csv(index=False, sep=";", decimal=","),
+    "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "no header": FRAME.to_csv(index=False, header=False),
+    "title": "Results, run 3\n\n" + CLEAN,
+    "padded title": "Results,,,\n,,,\n" + CLEAN,
+    "blank rows": CLEAN.replace("\n", "\n\n", 9) + ",,,\n",
+    "pandas index": FRAME.to_csv(),
+    "shuffled index": FRAME.set_axis(np.random.default_rng(0).permutation(150)).to_csv(),
+    "index, no header": FRAME.to_csv(header=False),
+    "write.csv": R_NAMES.to_csv(quoting=2),
+    "write.table": R_NAMES.to_csv(sep=" ", quoting=2, index_label=False),
+    "capital Y first": FRAME[["y", "a", "b", "c"]].rename(columns=str.upper).to_csv(index=False),
+    "last column": FRAME.rename(columns={"y": "cost"}).to_csv(index=False),
+    "failed evaluations": CLEAN + "1,2,3,\n1,2,4,NaN\n1,2,5,inf\n",
+}
+
+
+def read(path, **choices):
+    return samples_in(sheets.read_sheet(path), SampleColumns(**choices))
+
+
+@pytest.fixture
+def file(tmp_path):
+    (path := tmp_path / "sample.csv").write_text(CLEAN)
+    return path
+
+
+@pytest.mark.parametrize("variant", TEXTS)
+def test_text_gives_the_clean_files_sample(file, variant):
+    file.write_bytes(TEXTS[variant].encode())
+    [sample], notes = read(file)
+    assert np.array_equal(sample.X, X) and np.array_equal(sample.y, Y)
+    assert any("left out 3 rows" in note for note in notes) == (variant == "failed evaluations")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_other_formats_with_an_index(tmp_path, suffix):
+    path, frame = tmp_path / f"s.{suffix}", FRAME.set_axis(np.arange(150)[::-1] ** 2)
+    frame.to_excel(path, startrow=2) if suffix == "xlsx" else frame.to_parquet(path)
+    [sample], _ = read(path)
+    np.testing.assert_allclose(np.column_stack([sample.X, sample.y]), FRAME, rtol=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no table"),
+        ("a,y\n1,2\n2,oops\n3,4\n4,5\n", "line 3, y: 'oops' is not a number"),
+        ("a,b,y\n1.5,2,3\n,3,4\n2.5,1,1\n", "line 3: a is missing"),
+        ("a,y,Y\n1.5,2,3\n2.5,3,4\n".replace(",y,", ", Y ,"), "2 columns are named"),
+        ("a;y\n1.500;2\n2.250;3\n", "decimal mark or a thousands mark"),
+        ("7,0.5,1.5\n3,0.1,2.5\n9,0.7,3.5\n", "may be an index or a coordinate"),
+        ("x1,x2\n0.5,1.5\n0.1,2.5\n", "choose the objective"),
+    ],
+)
+def test_what_is_ambiguous_or_wrong_is_named(file, text, message):
+    file.write_text(text)
+    with pytest.raises(InputError, match=message):
+        read(file)
+
+
+def test_a_pickle_and_a_file_past_the_limit_are_refused(file, monkeypatch):
+    file.with_suffix(".pkl").write_bytes(pickle.dumps(FRAME))
+    with pytest.raises(InputError, match="not read"):
+        read(file.with_suffix(".pkl"))
+    monkeypatch.setattr(sheets, "MAX_CELLS", 100)
+    with pytest.raises(InputError, match="limit of 100 cells"):
+        read(file)
+
+
+def test_the_command_gives_elas_features_and_the_learned_ones(file, affela):
+    said = affela("features", file, "--dialect", "pflacco", "--format", "json")
+    found = json.loads(said.out)
+    expected = {name: None if np.isnan(v) else v for name, v in ela(X, Y, "pflacco").items()}
+    assert expected.items() <= found.items()
+    assert found["deep_ela.e00"] is not None and found["transopt.e99"] is not None
+    assert "coordinates: a, b, c; objective: y, minimised" in said.err
+
+
+def test_flags_choose_the_objective_its_sense_the_bounds_and_the_id(file, affela):
+    halves = FRAME.assign(gain=-Y, run=["p", "q"] * 75).drop(columns="y")
+    halves[["gain", "a", "run", "b", "c"]].to_csv(file, index=False)
+    flags = "--objective gain --maximize --id run --lower -5 --upper 5,5,6 --no-learned"
+    found = json.loads(affela("features", file, *flags.split(), "--format", "json").out)
+    expected = ela(X[1::2], Y[1::2], lower=-5, upper=[5, 5, 6])
+    assert found["q"] == {name: None if np.isnan(v) else v for name, v in expected.items()}
+    assert (
+        "outside the bounds" in affela("features", file, *flags.split(), "--upper", 1, code=1).err
+    )

@@ -1,0 +1,98 @@
+"""The assets, jobs and schedules, as Dagster sees them."""
+
+import dagster as dg
+import pytest
+
+from affela_assets.defs import schedules
+from affela_assets.defs.assets import stage_asset
+from affela_assets.defs.instance import FINGERPRINT_TAG, PROCESS_TAG, STUDY_TAG, open_instance
+from affela_assets.defs.launch import launch
+from affela_assets.defs.repository import all_definitions
+from affela_assets.warehouse.partitions import Key
+from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN
+
+ONE_PARTITION = FEATURES_ONLY | {"problems_per_partition": 12}
+
+
+@pytest.fixture
+def instance(lab):
+    with open_instance(lab.folder) as opened:
+        yield opened
+
+
+def wanted(pipeline, instance):
+    asked = schedules.requests(pipeline, instance)
+    if isinstance(asked, dg.SkipReason):
+        return asked.skip_message
+    return [Key(r.asset_selection[0].path[1], r.partition_key) for r in asked]
+
+
+def test_every_study_loads_beside_a_broken_one(lab):
+    lab.path.with_name("broken.yaml").write_text("dimensons: [2]")
+    repository = all_definitions(lab.folder).get_repository_def()
+    repository.load_all_definitions()
+    graph = repository.asset_graph
+    assert "Did you mean" in graph.get(dg.AssetKey(["broken", "invalid_study_file"])).description
+    for study in ("tiny", "demo", "advice", "learned_vs_classical", "group_generalization"):
+        assert repository.has_schedule_def(f"{study}_backfill")
+        assert repository.has_job(f"{study}_job")
+    performance = graph.get(dg.AssetKey(["tiny", "performance"]))
+    assert {key.path[1] for key in performance.parent_keys} == {
+        "problems",
+        "runs_bold",
+        "runs_timid",
+    }
+    assert performance.description and performance.metadata["dagster/column_schema"]
+
+
+def test_a_materialization_shows_its_rows_and_checks_and_reaches_sql(lab, instance):
+    pipeline = lab.open()
+    asset = stage_asset(pipeline, pipeline.stages["problems"])
+    result = dg.materialize([asset], instance=instance, partition_key="bowls_d2_001")
+    [event] = result.get_asset_materialization_events()
+    metadata = event.materialization.metadata
+    assert metadata["dagster/partition_row_count"].value == 6
+    assert "bowl7" in metadata["preview"].value
+    assert [check.passed for check in result.get_asset_check_evaluations()] == [True, True]
+    assert lab.sql("SELECT rows, dagster_run FROM lineage") == [(6, result.run_id)]
+
+
+def test_a_failed_check_fails_the_run(lab, instance):
+    lab.write(FEATURES_ONLY | {"problems": {"bowls": {"kind": f"{OWN}:Bowls", "f_opt": -1}}})
+    outcome = launch(lab.open(), instance, Key("problems", "bowls_d2_000"))
+    assert "optimum_reached" in outcome.error
+    assert [run.status for run in instance.get_runs()] == [dg.DagsterRunStatus.FAILURE]
+
+
+def test_the_schedule_fills_what_is_missing_or_outdated_then_goes_quiet(lab, instance):
+    def ticks():
+        pipeline, assets = lab.open(), []
+        while isinstance(keys := wanted(loaded, instance), list):
+            assets.append([key.asset for key in keys])
+            assert not any(launch(pipeline, instance, key).error for key in keys)
+        assert keys == "The study is complete."
+        return assets
+
+    lab.write(ONE_PARTITION)
+    loaded = lab.open()
+    assert ticks() == [["problems"], ["samples"], ["features_moments"]]
+    lab.write(ONE_PARTITION | {"samples": {"points": 9}})
+    assert ticks() == [["samples"], ["features_moments"]]
+    assert lab.sql("SELECT count(*) FROM samples") == [(108,)]
+
+
+def test_a_killed_run_blocks_nothing_and_failures_are_not_retried_for_ever(lab, instance):
+    lab.write(ONE_PARTITION)
+    pipeline, key = lab.open(), Key("problems", "bowls_d2_000")
+    tags = {STUDY_TAG: "tiny", FINGERPRINT_TAG: pipeline.fingerprints[key], PROCESS_TAG: "abc"}
+
+    def add(status):
+        instance.add_run(dg.DagsterRun(job_name="tiny_job", tags=tags, status=status))
+
+    add(dg.DagsterRunStatus.STARTED)
+    with lab.folder.lock("process-abc"):
+        assert "under way" in wanted(pipeline, instance)
+    assert wanted(pipeline, instance) == [key]
+    for _ in range(schedules.MAX_ATTEMPTS):
+        add(dg.DagsterRunStatus.FAILURE)
+    assert "have failed" in wanted(pipeline, instance)
