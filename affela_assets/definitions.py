@@ -1,6 +1,13 @@
 """The code location that `workspace.yaml` and `affela ui` load."""
 
-from affela_assets.defs.repository import all_definitions
-from affela_assets.warehouse.folder import DataFolder
+import gc
 
-defs = all_definitions(DataFolder.default())
+# Loading makes millions of lasting objects, and collections would keep going over them.
+gc.disable()
+try:
+    from affela_assets.defs.repository import all_definitions
+    from affela_assets.warehouse.folder import DataFolder
+
+    defs = all_definitions(DataFolder.default())
+finally:
+    gc.enable()

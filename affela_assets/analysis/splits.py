@@ -5,6 +5,7 @@ Every split tests a problem at most once, and none depends on the order of the p
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -27,8 +28,13 @@ class SuiteProblem(ProblemSpec):
 
 def parents(problem: ProblemSpec) -> tuple[int, ...]:
     """The functions that have any weight in a problem, the heavier first."""
-    alpha = 1.0 if problem.function_2 is None else 0.5 if problem.alpha is None else problem.alpha
-    weighted = [(alpha, problem.function_1), (1 - alpha, problem.function_2)]
+    return _parents(problem.function_1, problem.function_2, problem.alpha)
+
+
+@lru_cache(maxsize=2**14)
+def _parents(first: int | None, second: int | None, alpha: float | None) -> tuple[int, ...]:
+    alpha = 1.0 if second is None else 0.5 if alpha is None else alpha
+    weighted = [(alpha, first), (1 - alpha, second)]
     weighted.sort(key=lambda pair: -pair[0])
     return tuple(dict.fromkeys(f for weight, f in weighted if f is not None and weight > 0))
 

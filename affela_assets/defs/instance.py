@@ -35,7 +35,7 @@ def home(folder: DataFolder) -> Path:
     with folder.lock("instance"):
         if not (directory / "dagster.yaml").exists():
             settings = (
-                "telemetry:\n  enabled: false\n"
+                "telemetry:\n  enabled: false\nnux:\n  enabled: false\n"
                 f"concurrency:\n  runs:\n    max_concurrent_runs: {available_cores()}\n"
             )
             write_atomically(directory / "dagster.yaml", settings.encode())

@@ -61,7 +61,7 @@ def test_a_scenario_comes_back_as_a_study(study, export, tmp_path):
         "SELECT selector, value FROM selector_evaluations WHERE metric = 'gap_closed' ORDER BY 1"
     )
     own, other = dict(back.sql(query)), dict(study.sql(query))
-    assert (own["knn"], own["vbs"]) == (other["knn"], 1)
+    assert own == other and own["vbs"] == 1
 
 
 def test_iohinspector_loads_the_traces(study, export):

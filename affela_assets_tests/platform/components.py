@@ -11,12 +11,13 @@ from affela_assets.core.records import ProblemSpec
 
 
 class Bowl:
-    def __init__(self, dim, power, f_opt):
-        self.dim, self.power, self.f_opt = dim, power, f_opt
-        self.lower, self.upper, self.x_opt = np.full(dim, -1.0), np.full(dim, 2.0), np.zeros(dim)
+    def __init__(self, dim, number, f_opt):
+        self.dim, self.power, self.f_opt = dim, 0.5 + number % 12 / 4, f_opt
+        self.lower, self.upper = np.full(dim, -1.0), np.full(dim, 2.0)
+        self.x_opt = np.full(dim, number % 4 - 1.0)
 
     def __call__(self, X):
-        return (np.abs(X) ** self.power).sum(axis=1)
+        return (np.abs(X - self.x_opt) ** self.power).sum(axis=1)
 
 
 class Bowls:
@@ -29,7 +30,7 @@ class Bowls:
         return [ProblemSpec(f"{self.prefix}{i}_d{dim}", dim, i) for i in range(1, self.count + 1)]
 
     def build(self, spec):
-        return Bowl(spec.dim, 0.5 + spec.function_1 % 12 / 4, self.f_opt)
+        return Bowl(spec.dim, spec.function_1, self.f_opt)
 
 
 class Moments:

@@ -29,7 +29,7 @@ FEATURES_ONLY = {
 WITH_RUNS = FEATURES_ONLY | {
     "algorithms": {
         "bold": {"kind": f"{OWN}:Climber", "step": 0.5},
-        "timid": {"kind": f"{OWN}:Climber", "step": 0.1},
+        "timid": {"kind": f"{OWN}:Climber", "step": 0.15},
     },
     "runs": {"evaluations": 60, "checkpoints": [1, 30], "seeds": 2},
 }
@@ -68,18 +68,23 @@ class Lab:
         pipeline = self.open()
         return {key: receipt for key in pipeline.fingerprints if (receipt := pipeline.receipt(key))}
 
-    def sql(self, query, *values):
+    @contextmanager
+    def connected(self):
         with database.reading(self.folder) as connection:
-            connection.execute(f"USE {identifier('affela', self.name)}")
-            return connection.execute(query, values).fetchall()
+            yield connection.execute(f"USE {identifier('affela', self.name)}")
+
+    def sql(self, query):
+        with self.connected() as connection:
+            return connection.execute(query).fetchall()
 
     def tables(self):
         """Every published row, but for the times and run ids in `lineage`."""
-        query = "SELECT name FROM _affela.published WHERE study = ?"
-        found = {}
-        for (name,) in self.sql(query, self.name):
-            columns = "* EXCLUDE (seconds, dagster_run)" if name == "lineage" else "*"
-            found[name] = self.sql(f"SELECT {columns} FROM {identifier(name)} ORDER BY ALL")
+        found, listed = {}, "SELECT name FROM _affela.published WHERE study = ?"
+        with self.connected() as connection:
+            for (name,) in connection.execute(listed, [self.name]).fetchall():
+                columns = "* EXCLUDE (seconds, dagster_run)" if name == "lineage" else "*"
+                query = f"SELECT {columns} FROM {identifier(name)} ORDER BY ALL"
+                found[name] = connection.execute(query).fetchall()
         return found
 
     def environment(self):

@@ -113,7 +113,7 @@ def test_editing_a_component_outdates_its_rows(lab):
 
 def test_an_exception_names_the_component_and_the_problem(lab):
     lab.trap.write_text("raise")
-    with pytest.raises(AffelaError, match="'moments' on problem 'bowl1_d2'.*out of luck"):
+    with pytest.raises(AffelaError, match=r"'moments' on problem 'bowl1_d2'.*out of luck"):
         lab.finish(FEATURES_ONLY)
     lab.trap.unlink()
     assert lab.finish() == {"features_moments": 2}

@@ -1,0 +1,83 @@
+"""The manual's snippets run, and its references are complete."""
+
+import re
+import runpy
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from pydantic import BaseModel
+
+from affela_assets.defs.loading import open_file
+from affela_assets.studies import analyses, schema
+from affela_assets.studies.document import BUNDLED, StudyFile
+from affela_assets.studies.imports import sections as own_tables
+from affela_assets_tests.platform.harness import ROOT, Lab
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("affela_assets/**/*.md")]
+
+
+def text(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", text(page), re.M | re.S)
+
+
+def test_the_guide(lab, affela, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for language, code in blocks("docs/guide.md"):
+        if name := re.match(r"# (\w+\.\w+)\n", code):
+            Path(name[1]).write_text(code)
+        elif language == "python":
+            exec(code, {})
+        else:
+            for program, *arguments in map(shlex.split, code.splitlines()):
+                affela(*arguments) if program == "affela" else runpy.run_path(*arguments)
+    query = "SELECT DISTINCT selector FROM {}.selector_evaluations WHERE feature_set IS NOT NULL"
+    for study, selector in (("ripples", "ridge"), ("solvers", "knn")):
+        assert affela("sql", query.format(study), "--format", "csv").out.split()[1:] == [selector]
+    assert "computed 0 partitions" in affela("run", "ripples").err
+
+
+def test_the_queries_give_rows_on_a_small_demo(tmp_path):
+    keys = yaml.safe_load((BUNDLED / "demo.yaml").read_text())
+    keys["problems"]["affine"]["functions"] = [1, 2, 8, 21]
+    lab = Lab(tmp_path, keys | {"checks": {"agreement": False}}, "demo")
+    lab.finish()
+    queries = [
+        c for page in ("README.md", "docs/sql.md") for kind, c in blocks(page) if kind == "sql"
+    ]
+    assert len(queries) > 5 and all(map(lab.sql, queries))
+    assert lab.sql("FROM checks WHERE NOT passed") == []
+
+
+def test_every_study_key_is_documented():
+    modules = (schema, analyses.sections, own_tables)
+    models = [StudyFile, *(value for module in modules for value in vars(module).values())]
+    models = [m for m in models if isinstance(m, type) and issubclass(m, BaseModel)]
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", text("docs/studies.md")))))
+    assert {key for model in models for key in model.model_fields} <= named
+
+
+def test_every_table_is_documented_with_its_columns(lab):
+    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", text("docs/tables.md"), re.M))
+    for study in ("learned_vs_classical_small", "train_transopt", "train_deep_ela"):
+        for stage in open_file(BUNDLED / f"{study}.yaml", lab.folder).stages.values():
+            for table in stage.tables:
+                if table.published and not table.name.startswith("features_"):
+                    assert set(table.schema.names) <= set(re.findall(r"\w+", rows[table.name]))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text(target), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
