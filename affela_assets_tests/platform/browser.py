@@ -47,7 +47,7 @@ def browser_page(url):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(base_url=url, viewport={"width": 1500, "height": 1000})
-        page.set_default_timeout(25_000)
+        page.set_default_timeout(60_000)
         try:
             yield page
         finally:

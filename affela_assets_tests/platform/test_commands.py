@@ -57,8 +57,8 @@ def test_what_is_not_there_is_explained(lab, affela):
 
 def test_a_plan_counts_partitions_and_foresees_disk_without_writing(lab):
     large = WHOLE | {
-        "problems": {"bowls": {"kind": f"{OWN}:Bowls", "count": 200}},
-        "problems_per_partition": 100,
+        "problems": {"bbob": {"instances": [1, 2, 3, 4, 5, 6, 7, 8]}},
+        "problems_per_partition": 96,
         "samples": {"points": 300},
         "selection": {"selectors": {"knn": {"forward_selection": {}}}, "ranking": {}},
     }

@@ -13,6 +13,8 @@ expect.set_options(timeout=25_000)
 def materialize(page, asset, launch, all_but=0):
     page.goto(f"/assets/tiny/{asset}?view=partitions")
     page.get_by_role("button", name="Materialize").first.click()
+    # Dagster asks first, since it has not seen the inputs being made.
+    page.get_by_role("button", name="Confirm").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("button", name="All", exact=True).click()
     if all_but:
@@ -43,7 +45,7 @@ def test_from_the_graph_to_sql(done):
 
         for receipt in done.folder.partitions.glob("tiny/figures/*.json"):
             receipt.unlink()
-        materialize(page, "figures", "Launch 1 run", all_but=1)
+        materialize(page, "figures", "Launch 1 run", all_but=3)
         [(_, figure, *_)] = until(lambda: launched("figures"))
         page.goto(f"/assets/tiny/figures?view=partitions&partition={figure}")
         page.get_by_role("row", name="figure 1").get_by_text("Show Markdown").click()

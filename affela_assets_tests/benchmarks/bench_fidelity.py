@@ -1,7 +1,7 @@
-"""The native optimisers against pymoo on ioh: `python -m affela_assets_tests.benchmarks.fidelity`.
+"""Whether the native optimisers' results are distributed as those of pymoo on ioh.
 
-pymoo's runs take about twelve CPU minutes. Name a folder to keep them in, and a repeat takes
-seconds. They are spread thin, two to a problem, and each is ranked among many native runs.
+pymoo's runs take most of the time; a folder named as the argument keeps them for a repeat. They
+are spread thin, two to a problem, and each is ranked among many native runs.
 """
 
 import sys
