@@ -12,6 +12,7 @@ from affela_assets import ela
 from affela_assets.features.density import exact_density
 from affela_assets.features.discriminants import stratified_folds
 from affela_assets.features.groups import disp
+from affela_assets.features.ranks import STRIDE, at_ranks
 from affela_assets_tests.features.samples import DIALECTS, cell_of, rugged
 
 
@@ -28,6 +29,14 @@ def test_dispersion(n, decimals, dialect, limit, monkeypatch):
     found = ela(X, y, dialect, "disp")
     assert found["disp.ratio_mean_25"] == pytest.approx(best.mean() / every.mean(), 1e-12)
     assert found["disp.diff_median_25"] == pytest.approx(np.median(best) - np.median(every), 1e-12)
+
+
+@pytest.mark.parametrize("misleading", [False, True])
+@pytest.mark.parametrize("low", [0, 4000, 9001])
+def test_order_statistics(low, misleading):
+    values = np.random.default_rng(low).random(9003)
+    values[::STRIDE] += misleading
+    assert at_ranks(values.copy(), low, low + 1) == tuple(np.sort(values)[low : low + 2])
 
 
 @pytest.mark.parametrize(("n", "power"), [(5, 1), (300, 1), (300, 9), (5000, 40)])

@@ -9,6 +9,7 @@ from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import WIDTH, load, spread, sqrt, store, total, where
 from affela_assets.core.records import Floats, Ints
 from affela_assets.features.distances import geometry, squared_from
+from affela_assets.features.ranks import at_ranks
 from affela_assets.features.sample import Design, Sample, per_design
 from affela_assets.features.values import Undefined, Value, explained
 
@@ -54,10 +55,8 @@ def _mean_and_median(design: Design, members: Ints, zeros: bool) -> tuple[float,
     count = pairs - skipped
     if count == 0:
         return math.nan, math.nan
-    middle = skipped + count // 2
-    squared.partition(middle)
-    below = squared[middle] if count % 2 else squared[:middle].max()
-    return summed / count, (math.sqrt(below) + math.sqrt(squared[middle])) / 2
+    below, above = at_ranks(squared, skipped + (count - 1) // 2, skipped + count // 2)
+    return summed / count, (math.sqrt(below) + math.sqrt(above)) / 2
 
 
 def _streamed(design: Design, members: Ints, zeros: bool) -> tuple[float, float]:
