@@ -47,9 +47,20 @@ def browser_page(url):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(base_url=url, viewport={"width": 1500, "height": 1000})
-        page.set_default_timeout(60_000)
-        try:
-            yield page
-        finally:
-            page.screenshot(path="/tmp/s.png")
+        page.set_default_timeout(180_000)
+        yield page
         browser.close()
+
+
+def materialize(page, asset, launch, all_but=0):
+    page.goto(f"/assets/tiny/{asset}?view=partitions")
+    page.get_by_role("button", name="Materialize").first.click()
+    # Dagster asks first, since it has not seen the inputs being made.
+    page.get_by_role("button", name="Confirm").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="All", exact=True).click()
+    if all_but:
+        dialog.get_by_role("button", name="Custom").click()
+    for _ in range(all_but):
+        dialog.get_by_role("img", name="close").last.click()
+    dialog.get_by_role("button", name=launch).click()

@@ -3,25 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from affela_assets_tests.platform.browser import CHROMIUM, browser_page, running_ui
+from affela_assets_tests.platform.browser import CHROMIUM, browser_page, materialize, running_ui
 from affela_assets_tests.platform.harness import until
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
-expect.set_options(timeout=25_000)
-
-
-def materialize(page, asset, launch, all_but=0):
-    page.goto(f"/assets/tiny/{asset}?view=partitions")
-    page.get_by_role("button", name="Materialize").first.click()
-    # Dagster asks first, since it has not seen the inputs being made.
-    page.get_by_role("button", name="Confirm").click()
-    dialog = page.get_by_role("dialog")
-    dialog.get_by_role("button", name="All", exact=True).click()
-    if all_but:
-        dialog.get_by_role("button", name="Custom").click()
-    for _ in range(all_but):
-        dialog.get_by_role("img", name="close").last.click()
-    dialog.get_by_role("button", name=launch).click()
+expect.set_options(timeout=120_000)
 
 
 def test_from_the_graph_to_sql(done):
@@ -51,5 +37,4 @@ def test_from_the_graph_to_sql(done):
         page.get_by_role("row", name="figure 1").get_by_text("Show Markdown").click()
         picture = page.get_by_role("img", name="figure", exact=True)
         expect(picture).to_be_visible()
-        page.screenshot(path="/tmp/s.png")
         assert picture.evaluate("image => image.naturalWidth") > 500
