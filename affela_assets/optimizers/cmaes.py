@@ -82,7 +82,7 @@ class CMAES(Native):
             for restart in range(self.restarts + 1):
                 sample = start[:0] if restart else start
                 n = min(first << restart, LARGEST)
-                arguments = *equipment(n), sample, float(self.sigma), limit
+                arguments: Any = *equipment(n), sample, float(self.sigma), limit
                 if not _search(*arguments):
                     return
 

@@ -45,7 +45,12 @@ def cost():
         f"A slice of {SLICE} samples, and paper 1's 165,600 (target 2 core-hours)",
         ("Set", "d=3, ms a sample", "d=10, ms a sample", "Core-hours"),
         (
-            (name, f"{1e3 * a:.2f}", f"{1e3 * b:.2f}", f"{(a + b) * SAMPLES_A_DIMENSION / 3600:.2f}")
+            (
+                name,
+                f"{1e3 * a:.2f}",
+                f"{1e3 * b:.2f}",
+                f"{(a + b) * SAMPLES_A_DIMENSION / 3600:.2f}",
+            )
             for name, (a, b) in each.items()
         ),
     )

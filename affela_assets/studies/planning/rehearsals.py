@@ -109,7 +109,8 @@ class Rehearsals:
     ) -> float:
         """Seconds to predict `folds` from `width` columns. A forest is timed on a few trees."""
         fold, columns = folds[0], task.features.shape[1]
-        narrow = task.columns(np.linspace(0, columns - 1, width + 2)[1:-1].round().astype(int))
+        spread = np.linspace(0, columns - 1, width + 2)[1:-1].round().astype(int)
+        narrow = task.columns(spread.tolist())
         shown = task if width == columns else narrow
         shape = trial.selector.name, shown is task and trial.view.name, trial.arena.dim, width
 

@@ -1,0 +1,105 @@
+"""Paper 1's slowest analyses at full size, and the quick routes beside scikit-learn's.
+
+The full size is all 8,280 problems at d=3, with one sample each: an analysis sees one row per
+problem however many there are. A folder named as the argument keeps the study for a repeat.
+"""
+
+import sys
+import time
+
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+
+from affela_assets.analysis.forward import forward_selection, kept
+from affela_assets.analysis.selectors.estimator import as_selector
+from affela_assets.analysis.selectors.forest import Forest
+from affela_assets.analysis.splits import RandomFolds
+from affela_assets.analysis.svr import predictability
+from affela_assets.analysis.validation import cross_loss
+from affela_assets_tests.benchmarks.runs import bundled, watched_run, workspace
+from affela_assets_tests.benchmarks.timing import show
+from affela_assets_tests.platform.harness import Lab
+
+ROWS, COLUMNS, STEPS, TREES, DRAWS = 600, 24, 4, 50, 5
+
+
+def full_size(root):
+    keys = bundled("learned_vs_classical")
+    keys |= {"dimensions": [3], "samples": {"points": "50d"}, "checks": {"agreement": False}}
+    del keys["problems"]["ma_bbob"]
+    keys["selection"] = {
+        "feature_sets": {"hybrid_v11": keys["selection"]["feature_sets"]["hybrid_v11"]},
+        "selectors": {"forest": keys["selection"]["selectors"]["forest"]},
+        "splits": {"paper": keys["selection"]["splits"]["paper"]},
+    }
+    lab = Lab(root, keys, "paper_1")
+    watched_run(lab)
+    minutes = dict(lab.sql("SELECT asset, sum(seconds) / 60 FROM lineage GROUP BY ALL"))
+    [(steps,)] = lab.sql("SELECT max(step) FROM selection_paths")
+    rows = [
+        (f"Forward selection, 201 features, {steps} steps", f"{minutes['selection_paths']:.1f}"),
+        ("SVRs with RFE, one of the two dimensions", f"{minutes['feature_predictability']:.1f}"),
+    ]
+    show("At full size", ("Work", "Minutes on one core"), rows)
+    return lab.open()
+
+
+def small_tasks(pipeline):
+    """Random parts of the full task, each with 2,000 other problems to judge its features on."""
+    [search] = pipeline.stages["selection_paths"].jobs.values()
+    work = pipeline.work(search.key)
+    task = search.trial.task(work, search.trial.arena.read(work))
+    for rng in map(np.random.default_rng, range(DRAWS)):
+        part = task.columns(rng.choice(task.features.shape[1], COLUMNS, replace=False))
+        rows = rng.permutation(len(task.problems))
+        yield part.rows(rows[:ROWS]), part.rows(rows[ROWS : ROWS + 2000])
+
+
+def searches(tasks):
+    routes = {"quick": Forest(TREES), "exhaustive": as_selector(RandomForestRegressor(TREES))}
+    found = {search: [] for search in routes}
+    for task, other in tasks:
+        folds, fresh = (RandomFolds(5).folds(t.problems, 0) for t in (task, other))
+        for search, selector in routes.items():
+            start = time.process_time()
+            path = list(forward_selection(selector, task, folds, 0, search, STEPS, STEPS))
+            seconds, columns = time.process_time() - start, kept(path)
+            later = cross_loss(Forest(TREES), other.columns(columns), fresh, 1)
+            found[search].append((min(step.loss for step in path), later, seconds))
+    found["difference"] = np.subtract(found["quick"], found["exhaustive"])
+    show(
+        f"Forward selection: {ROWS} problems, {COLUMNS} features; mean ± SE of {DRAWS} draws",
+        ("Search", "Precision", "Its features on other problems", "Seconds"),
+        (
+            (
+                name,
+                *(
+                    f"{np.mean(x):.4f} ± {np.std(x, ddof=1) / DRAWS**0.5:.4f}"
+                    for x in zip(*r, strict=True)
+                ),
+            )
+            for name, r in found.items()
+        ),
+    )
+
+
+def regressions(task):
+    folds, (X, Y) = RandomFolds(5).folds(task.problems, 0), np.hsplit(task.features, 2)
+    quick, exact = (
+        np.array([model.nrmse for model in predictability(X, Y, folds, solver) if model])
+        for solver in ("quick", "libsvm")
+    )
+    row = (
+        len(quick),
+        f"{quick.mean():.4f}",
+        f"{exact.mean():.4f}",
+        f"{abs(quick - exact).max():.4f}",
+    )
+    show("The SVR's normalised RMSE", ("Targets", "quick", "libsvm", "Largest gap"), [row])
+
+
+if __name__ == "__main__":
+    with workspace(*sys.argv[1:]) as folder:
+        tasks = list(small_tasks(full_size(folder)))
+    searches(tasks)
+    regressions(tasks[0][0])
