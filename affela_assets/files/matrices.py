@@ -97,7 +97,7 @@ def pivot(keys: list[tuple[str, str]], names: list[str], numbers: Floats, sheet:
         key, name = next((k, n) for k in rows for n in columns if (k, n) not in present)
         raise InputError(
             f"{len(rows) * len(columns) - len(keys)} rows are missing, such as {name!r} for "
-            f"{' / '.join(filter(None, key))!r}"
+            f"{' / '.join(filter(None, key))!r}; the table names {some(list(columns))}"
         )
     values = np.empty((len(rows), len(columns)))
     values[[rows[key] for key in keys], [columns[name] for name in names]] = numbers

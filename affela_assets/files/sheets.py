@@ -184,9 +184,12 @@ def _divide(rows: list[Row]) -> tuple[list[str] | None, list[Row], list[Row]]:
         start += 1
     wide = [i for i in range(start) if sum(map(bool, rows[i][1])) >= len(used) - 1]
     wide = [i for i in wide if len(rows[i][1]) > 1 and any(rows[i][1][1:])]
+    # A row that lacks all its numbers is data with gaps, not a header.
+    named = [i for i in wide if not all(numbers.is_missing(_at(rows[i][1], c)) for c in numeric)]
+    wide = named or wide
     if len(wide) > 1 and sum(map(bool, rows[wide[-2]][1])) == sum(map(bool, rows[wide[-1]][1])):
         lines = " and ".join(str(rows[i][0]) for i in wide[-2:])
-        raise InputError(f"lines {lines} both look like the header; keep one")
+        raise InputError(f"lines {lines} both look like the header: neither has numbers")
     if not wide:
         return None, rows[start:], rows[:start]
     return rows[wide[-1]][1], rows[wide[-1] + 1 :], rows[: wide[-1]]

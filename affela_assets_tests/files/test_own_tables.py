@@ -39,6 +39,8 @@ def test_wide_and_long_files_give_one_result(lab):
         (LONG[1:], "1 rows are missing, such as 'small' for 'p0'"),
         (pd.concat([LONG, LONG[:1]]), "1 duplicate rows, such as 'p0 / small' on lines 2, 62"),
         (SCORES.assign(large=[np.nan, *SIZE[1:]]), "1 values are missing, such as 'large' on 'p0'"),
+        (LONG.assign(value=[np.nan, *LONG.value[1:]]), "1 values are missing, such as 'small' on"),
+        (LONG.assign(algorithm=["Small", *LONG.algorithm[1:]]), "names 'Small', 'small'"),
         (SCORES[2:], "2 problem ids are unmatched: tables.performance lacks 'p0', 'p1'"),
     ],
 )
