@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from affela_assets.cli import options as shared
-from affela_assets.core.errors import AffelaError
+from affela_assets.core.errors import AffelaError, disk_fault
 
 app = typer.Typer(
     help="Landscape analysis and algorithm selection for black-box optimisation. "
@@ -180,6 +180,9 @@ def main() -> None:
     warnings.formatwarning = _plain_warning
     try:
         app()
-    except (AffelaError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+    except Exception as error:
+        known = isinstance(error, AffelaError | OSError)
+        if not (message := str(error) if known else disk_fault(error)):
+            raise
+        print(f"error: {message}", file=sys.stderr)
         sys.exit(1)

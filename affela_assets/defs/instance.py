@@ -1,6 +1,7 @@
 """The Dagster instance in the data folder, and telling its live runs from its dead ones."""
 
 import os
+import shutil
 import time
 import uuid
 from functools import cache
@@ -39,7 +40,21 @@ def home(folder: DataFolder) -> Path:
                 f"concurrency:\n  runs:\n    max_concurrent_runs: {available_cores()}\n"
             )
             write_atomically(directory / "dagster.yaml", settings.encode())
+        if not (directory / "history").exists():
+            _create_stores(directory)
     return directory
+
+
+def _create_stores(directory: Path) -> None:
+    """Aside, then moved in: Dagster cannot use stores that a kill or a full disk left half made."""
+    draft = directory / "stores.draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    dg.DagsterInstance.local_temp(str(draft)).dispose()
+    for name in ("schedules", "history"):
+        if not (directory / name).exists():
+            (draft / name).rename(directory / name)
+    shutil.rmtree(draft)
 
 
 def open_instance(folder: DataFolder) -> dg.DagsterInstance:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import dagster as dg
 
-from affela_assets.core.errors import AffelaError
+from affela_assets.core.errors import AffelaError, disk_fault
 from affela_assets.defs.assets import run_tags, stage_asset
 from affela_assets.defs.instance import FINGERPRINT_TAG
 from affela_assets.studies.pipeline import Pipeline, compute
@@ -25,10 +25,11 @@ class Outcome:
 
     @classmethod
     def of(cls, error: BaseException) -> "Outcome":
-        text = str(error) if isinstance(error, AffelaError) else f"{type(error).__name__}: {error}"
         # No partition can be stored on a full disk, so there is no use in going on.
-        full = any(sign in text for sign in ("No space left", "disk is full", "quota exceeded"))
-        return cls(error=text, fatal=full)
+        if fault := disk_fault(error):
+            return cls(error=fault, fatal=True)
+        plain = isinstance(error, AffelaError)
+        return cls(error=str(error) if plain else f"{type(error).__name__}: {error}")
 
 
 def launch(

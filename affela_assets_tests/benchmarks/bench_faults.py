@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import contextmanager
 from itertools import cycle
 
 from affela_assets_tests.benchmarks.runs import workspace
@@ -75,10 +76,17 @@ def kills(root, expected):
     show("kill -9: all recovered", header, ((p, n, drafts[p]) for p, n in landed.items()))
 
 
-def full_disk(root, expected):
-    """In a mount namespace of its own, so that the small disk is this process's alone."""
-    (disk := root / "disk").mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "none", disk], check=True)
+@contextmanager
+def small_disk(path):
+    path.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "none", path], check=True)
+    try:
+        yield path
+    finally:
+        subprocess.run(["umount", "--lazy", path], check=True)
+
+
+def full_disk(disk, expected):
     lab, rows = Lab(disk / "data", STUDY), []
     for megabytes in (0.3, 1, 2, 3, 4, 6, 8, 200):
         size = f"remount,size={max(int(megabytes * 2**20), shutil.disk_usage(disk).used)}"
@@ -94,15 +102,18 @@ def full_disk(root, expected):
     show("A full disk", ("Disk, MB", "Partitions stored", "Outcome"), rows)
 
 
-if __name__ == "__main__":
-    if sys.argv[1:] == ["disk"]:
-        scenario = full_disk
+def main(root, part="kills"):
+    undisturbed = Lab(root / "undisturbed", STUDY)
+    undisturbed.finish()
+    if part == "disk":
+        with small_disk(root / "disk") as disk:
+            full_disk(disk, undisturbed.tables())
     else:
-        scenario = kills
+        kills(root, undisturbed.tables())
+        # A mount namespace makes the small disk that process's alone, and needs no root.
         subprocess.run(["unshare", "-rm", sys.executable, "-m", __spec__.name, "disk"], check=True)
+
+
+if __name__ == "__main__":
     with workspace() as folder:
-        undisturbed = Lab(folder / "undisturbed", STUDY)
-        undisturbed.finish()
-        scenario(folder, undisturbed.tables())
-        if scenario is full_disk:
-            subprocess.run(["umount", folder / "disk"], check=True)
+        main(folder, *sys.argv[1:])
