@@ -71,7 +71,28 @@ def share_rows(native, pymoo):
         each = [pooled(*pair) for pair in zip(ours, theirs, strict=True)]
         whole = pooled(ours, theirs)
         shares = [f"{result.win_share:.3f}" for result in (*each, whole)]
-        yield name, f"{budget}d", *shares, f"{whole.dispersion:.2f}", f"{whole.p_value:.2g}"
+        again = retest(name, budget) if whole.p_value < 0.05 else ""
+        yield name, f"{budget}d", *shares, f"{whole.p_value:.2g}", again
+
+
+def retest(name, budget):
+    """The same comparison on fresh seeds, with three times the pymoo runs."""
+    cases = [problem for dim in DIMENSIONS for problem in problems(dim)]
+
+    def batch(engine, runs, offset):
+        for k, p in enumerate(cases):
+            seeds, evaluations = offset + k * runs + np.arange(runs), budget * p.dim
+            run = optimize(
+                p, name, population=20, evaluations=evaluations, seeds=seeds, engine=engine
+            )
+            yield np.maximum(run.best, FLOOR)
+
+    native, pymoo = (
+        batch("native", NATIVE_RUNS, 3 * 10**6),
+        batch("pymoo", 3 * PYMOO_RUNS, 2 * 10**6),
+    )
+    found = compare(list(native), list(pymoo))
+    return f"{found.win_share:.3f} ± {found.error:.3f} (p = {found.p_value:.2g})"
 
 
 def rank_rows(native, pymoo):
@@ -111,7 +132,14 @@ def main(folder=None):
     error = pooled(native[0, ..., 0], pymoo[0, ..., 0]).error
     show(
         f"Chance that a native run wins; ± {2 * error:.3f} a dimension, ± {error:.3f} in all",
-        ["Algorithm", "Budget", *(f"d = {d}" for d in DIMENSIONS), "All", "Dispersion", "p"],
+        [
+            "Algorithm",
+            "Budget",
+            *(f"d = {d}" for d in DIMENSIONS),
+            "All",
+            "p",
+            "Again, if p < 0.05",
+        ],
         share_rows(native, pymoo),
     )
     header = ["Budget", "Batch", *ALGORITHMS, "Distance to a pymoo batch"]
