@@ -1,4 +1,4 @@
-description: Trains the bundled Deep-ELA on a stream of random functions, in about one CPU hour.
+description: Trains the bundled Deep-ELA on a stream of random functions, within one CPU hour.
 
 encoders:
   deep_ela:
