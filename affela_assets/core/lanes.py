@@ -262,10 +262,12 @@ def bits(call: _Call) -> Any:
 def append(call: _Call) -> Any:
     """`append(a, count, mask, v)` writes `v[mask]` from `a[count]` on, and returns the new count.
 
-    The rest of that vector's places are overwritten too.
+    The rest of that vector's places are set to zero.
     """
     builder, (_, count, mask, vector) = call.builder, call.values
-    name = f"llvm.experimental.vector.compress.v{WIDTH}{'f' if call.kinds[3] == REALS else 'i'}64"
+    # As integers: without AVX-512, LLVM 22 aborts on compressing a vector of reals.
+    vector = builder.bitcast(vector, _LLVM[INTEGERS])
+    name = f"llvm.experimental.vector.compress.v{WIDTH}i64"
     kind = ir.FunctionType(vector.type, [vector.type, mask.type, vector.type])
     compress = cgutils.get_or_insert_function(builder.module, kind, name)
     packed = builder.call(compress, [vector, mask, vector.type(None)])

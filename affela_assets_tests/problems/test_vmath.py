@@ -1,5 +1,9 @@
 """The SIMD functions and random numbers, against NumPy and SciPy."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -92,3 +96,9 @@ def test_zeros_pads_and_aligns_rows(columns, padded):
     matrix = zeros(3, columns)
     assert matrix.shape == (3, padded)
     assert matrix.ctypes.data % 64 == 0
+
+
+def test_the_vectors_also_compile_for_the_plainest_cpu(tmp_path):
+    plainest = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    code = f"import {__name__} as tests; tests.test_append_keeps_the_chosen_lanes_in_order()"
+    assert subprocess.run([sys.executable, "-c", code], env=plainest).returncode == 0
