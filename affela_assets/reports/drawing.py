@@ -1,6 +1,6 @@
 """The `figures` asset: one partition for each kind of figure that the study has the tables for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import duckdb
@@ -8,7 +8,9 @@ import duckdb
 from affela_assets.core.names import slug
 from affela_assets.reports.figures import FIGURES
 from affela_assets.reports.figures.canvas import Figure, pictures
+from affela_assets.reports.forecast import forecast
 from affela_assets.studies.analyses.inputs import stage_of
+from affela_assets.studies.planning.costs import Cost
 from affela_assets.studies.stage import Stage, Tables, Work
 from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import BYTES, TEXT, Column, Table
@@ -42,6 +44,9 @@ class Drawing:
 
     def settings(self) -> object:
         return [self.figure.sql, self.figure.caption]
+
+    def forecast(self, stages: Mapping[str, Stage]) -> Cost:
+        return forecast(self.figure, stages[self.sources[0].asset].jobs.values())
 
     def compute(self, work: Work) -> Tables:
         figure = self.figure

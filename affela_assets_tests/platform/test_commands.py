@@ -67,6 +67,7 @@ def test_a_plan_counts_partitions_and_foresees_disk_without_writing(lab):
     assert not lab.folder.partitions.exists()
     timed = ("samples", "runs_bold", "selection_paths", "selector_predictions", "selector_ranking")
     assert all(before[asset].done == 0 and before[asset].left.seconds > 0 for asset in timed)
+    assert before["figures"].left.size > 10_000
 
     lab.finish({key: large[key] for key in FEATURES_ONLY})
     lab.write(large)

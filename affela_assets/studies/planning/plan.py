@@ -1,11 +1,12 @@
 """A study's plan: for each asset, what is done and what the rest will cost."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from statistics import median
+from typing import Protocol, runtime_checkable
 
 from threadpoolctl import threadpool_limits
 
@@ -20,6 +21,13 @@ from affela_assets.warehouse.partitions import Key, Receipt
 
 # Fewer finished partitions say little: the first may have included compiling.
 _ENOUGH = 3
+
+
+@runtime_checkable
+class Forecasting(Protocol):
+    """A job of a higher layer, which works out its own cost."""
+
+    def forecast(self, stages: Mapping[str, Stage]) -> Cost: ...
 
 
 @dataclass(frozen=True)
@@ -72,8 +80,10 @@ class _Planner:
         return Cost(total.seconds * (median(ratios) if len(ratios) >= _ENOUGH else 1), total.size)
 
     def _estimate(self, stage: Stage, key: Key) -> Cost | None:
-        if stage.jobs:
-            return self._rehearsals.cost(stage.jobs[key.partition])
+        if isinstance(job := stage.jobs.get(key.partition), Forecasting):
+            return job.forecast(self._pipeline.stages)
+        if job:
+            return self._rehearsals.cost(job)
         if shard := self._shards.get(key.partition):
             return self._slices(self._first(key.partition)).cost(key.asset, len(shard.specs))
         return None
