@@ -1,4 +1,2 @@
 load_from:
-  - python_module:
-      module_name: affela_assets.definitions
-      location_name: affela
+  - python_module: affela_assets.definitions

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import dagster as dg
 
 from affela_assets.core.errors import AffelaError, disk_fault
+from affela_assets.core.names import slug
 from affela_assets.defs.assets import run_tags, stage_asset
 from affela_assets.defs.instance import FINGERPRINT_TAG
 from affela_assets.studies.pipeline import Pipeline, compute
@@ -39,8 +40,11 @@ def launch(
     produce: Callable[[Stage, Work], Result] = compute,
 ) -> Outcome:
     try:
-        result = dg.materialize(
-            [stage_asset(pipeline, pipeline.stages[key.asset], publish=False, produce=produce)],
+        asset = stage_asset(pipeline, pipeline.stages[key.asset], publish=False, produce=produce)
+        # The UI lists a run by its job's name, and `dg.materialize` gives all runs the same one.
+        job = dg.define_asset_job(f"{slug(pipeline.name)}__{key.asset}")
+        resolved = dg.Definitions(assets=[asset], jobs=[job]).resolve_job_def(job.name)
+        result = resolved.execute_in_process(
             instance=instance,
             partition_key=key.partition,
             tags=run_tags(pipeline) | {FINGERPRINT_TAG: pipeline.fingerprints[key]},
