@@ -18,6 +18,10 @@ from affela_assets.features.values import Undefined, Value
 NO_POINTS = "no point has a finite y"
 OUT_OF_RANGE = "the value is beyond the range of a double"
 
+# Until glibc has freed one large block, it hands a sample's few megabytes back to the kernel after
+# every call (mallopt(3), M_MMAP_THRESHOLD). Faulting them in again would add a third to the time.
+np.empty(2**24, np.uint8)
+
 
 @dataclass(frozen=True)
 class Request:
