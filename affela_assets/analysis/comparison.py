@@ -7,12 +7,16 @@ import numpy as np
 from affela_assets.analysis.preparation import impute
 from affela_assets.core.records import Floats
 
+# A smaller ratio is what rounding leaves of 0.
+_ROUNDING = 1e-20
+
 
 def signal_to_noise(values: Floats, functions: Sequence[Hashable]) -> Floats:
     """Per column: the variance of the functions' means over the pooled variance within them.
 
     `functions` names each row's function. The ratio is NaN for a constant column or where no
-    function has two rows, and inf for a column that varies only between functions.
+    function has two rows, and inf for a column that varies only between functions. It is 0 for
+    one that varies alike within each, as a feature of the design alone does.
     """
     numbers: dict[Hashable, int] = {}
     group = np.array([numbers.setdefault(function, len(numbers)) for function in functions])
@@ -25,7 +29,8 @@ def signal_to_noise(values: Floats, functions: Sequence[Hashable]) -> Floats:
     shifts = np.array([np.bincount(group, column) for column in offsets.T]) / np.bincount(group)
     within = ((offsets - shifts.T[group]) ** 2).sum(axis=0) / (len(values) - len(numbers))
     with np.errstate(divide="ignore", invalid="ignore"):
-        return (anchors - anchors[0] + shifts.T).var(axis=0, ddof=1) / within
+        ratio = (anchors - anchors[0] + shifts.T).var(axis=0, ddof=1) / within
+    return np.where(ratio < _ROUNDING, 0, ratio)
 
 
 def spearman(first: Floats, second: Floats) -> Floats:

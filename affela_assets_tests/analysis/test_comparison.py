@@ -20,6 +20,8 @@ def test_signal_to_noise_where_a_variance_is_zero_or_unknown():
     values = np.array([[0.1, 0.1]] * 3 + [[0.1, 0.7]] * 3)
     np.testing.assert_array_equal(signal_to_noise(values, "aaabbb"), [np.nan, np.inf])
     assert np.isnan(signal_to_noise(values, "abcdef")).all()
+    alike = np.array([[0.1], [0.7], [0.2], [0.7], [0.2], [0.1]])
+    assert signal_to_noise(alike, "aaabbb") == [0]
 
 
 def test_spearman_is_scipys():

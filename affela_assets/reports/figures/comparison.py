@@ -36,7 +36,8 @@ SIGNAL_TO_NOISE = Figure(
     "signal_to_noise",
     "Signal to noise",
     "Each feature's variance between functions over its variance between the instances and "
-    "samples of one function; boxes show quartiles and extremes. After Seiler et al., figure 1.",
+    "samples of one function; boxes show quartiles and extremes. Features that do not depend on "
+    "the function are left out. After Seiler et al., figure 1.",
     "signal_to_noise",
     """SELECT dim, feature_set, feature, ratio
 FROM {study}.signal_to_noise

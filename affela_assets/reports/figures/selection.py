@@ -7,27 +7,25 @@ import numpy as np
 from affela_assets.reports.figures.canvas import BLUE, GREY, Figure, canvas, name_ticks, short
 
 _CONTENDER = "concat_ws(' on ', selector, feature_set) AS contender"
-_PANELS = 3
 
 
 def _scores(rows: Any) -> Any:
     splits = rows.groupby("split")
-    order = list(rows.groupby("contender").value.mean().sort_values(kind="stable").index)
-    columns = min(len(splits), _PANELS)
-    lines = -(-len(splits) // columns)
-    height = 0.4 + lines * (0.9 + 0.18 * len(order))
-    drawing, axes = canvas(3.5 + 2 * columns, height, lines, columns, sharey=True)
-    for ax, (split, part) in zip(axes, splits, strict=False):
-        y = part.contender.map(order.index)
-        ax.hlines(y, part.low, part.high, color=BLUE)
-        ax.plot(part.value, y, "o", color=BLUE, markersize=4)
+    sizes = splits.size().tolist()
+    height = 0.8 + 0.35 * len(sizes) + 0.18 * sum(sizes)
+    drawing, axes = canvas(7.5, height, len(sizes), sharex=True, height_ratios=sizes)
+    for ax, (split, part) in zip(axes, splits, strict=True):
+        ordered, y = part.sort_values("value", kind="stable"), np.arange(len(part))
+        ax.hlines(y, ordered.low, ordered.high, color=BLUE)
+        ax.plot(ordered.value, y, "o", color=BLUE, markersize=4)
         for baseline in (0, 1):
             ax.axvline(baseline, color=GREY, linestyle="--", linewidth=0.8)
-        ax.set(title=short(split, 30), xlabel="gap closed", ylim=(-0.7, len(order) - 0.3))
+        ax.set(title=f"split {short(split)}", ylim=(-0.7, len(part) - 0.3))
+        name_ticks(ax.yaxis, list(ordered.contender))
         ax.grid(axis="y")
-    for ax in axes[len(splits) :]:
-        ax.set_visible(False)
-    name_ticks(axes[0].yaxis, order)
+    # An interval over few folds can be far wider than the scores that it surrounds.
+    least = min(rows.value.min(), 0)
+    axes[-1].set(xlabel="gap closed", xlim=(max(axes[-1].get_xlim()[0], least - 0.5), 1.05))
     return drawing
 
 

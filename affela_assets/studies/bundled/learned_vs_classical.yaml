@@ -1,6 +1,6 @@
 description: >-
   Seiler et al. (2024): learned features against classical ELA on 8,280 affine BBOB problems, at two
-  dimensions. The split `paper` is their protocol; the others are stricter.
+  dimensions. The split "paper" is their protocol; the others are stricter.
 
 dimensions: [3, 10]
 problems:

@@ -1,6 +1,6 @@
 description: >-
   Seiler et al. (2024) in small: learned features against classical ELA on combinations of twelve
-  BBOB functions. The split `paper` is their protocol; the others are stricter.
+  BBOB functions. The split "paper" is their protocol; the others are stricter.
 
 dimensions: [3, 10]
 problems:
