@@ -54,10 +54,8 @@ def schedule(lab, page, instance):
         receipt.unlink()
     lab.write(EDITED)
     before, pending = len(statuses(instance)), len(lab.open().fingerprints) - len(lab.receipts())
-    page.goto("/automation")
-    page.get_by_placeholder("Filter by name").fill("tiny_backfill")
-    until(lambda: page.get_by_role("switch").count() == 1)
-    page.get_by_role("switch").click(force=True)
+    page.goto("/locations/affela_assets.definitions/schedules/tiny_backfill")
+    page.locator("label:has(input[type=checkbox])").first.click()
     until(lambda: settled(lab, instance), 1200)
     time.sleep(130)
     assert len(statuses(instance)) == before + pending
