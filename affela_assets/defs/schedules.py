@@ -69,10 +69,9 @@ def requests(loaded: Pipeline, instance: dg.DagsterInstance) -> list[dg.RunReque
 
 
 def backfill_schedule(pipeline: Pipeline, job: dg.JobDefinition) -> dg.ScheduleDefinition:
-    return dg.ScheduleDefinition(
-        name=f"{slug(pipeline.name)}_backfill",
-        job=job,
-        cron_schedule="* * * * *",
-        execution_fn=lambda context: requests(pipeline, context.instance),
-        description="Each minute, launches what is missing or outdated and has its inputs.",
-    )
+    @dg.schedule("* * * * *", name=f"{slug(pipeline.name)}_backfill", job=job)
+    def backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+        """Each minute, launches what is missing or outdated and has its inputs."""
+        return requests(pipeline, context.instance)
+
+    return backfill

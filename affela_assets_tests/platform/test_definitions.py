@@ -7,7 +7,7 @@ from affela_assets.defs import schedules
 from affela_assets.defs.assets import stage_asset
 from affela_assets.defs.instance import FINGERPRINT_TAG, PROCESS_TAG, STUDY_TAG, open_instance
 from affela_assets.defs.launch import launch
-from affela_assets.defs.repository import all_definitions
+from affela_assets.defs.repository import all_definitions, study_definitions
 from affela_assets.warehouse.partitions import Key
 from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN
 
@@ -20,11 +20,16 @@ def instance(lab):
         yield opened
 
 
-def wanted(pipeline, instance):
-    asked = schedules.requests(pipeline, instance)
-    if isinstance(asked, dg.SkipReason):
-        return asked.skip_message
-    return [Key(r.asset_selection[0].path[1], r.partition_key) for r in asked]
+def load(lab):
+    return study_definitions(lab.path, lab.folder).get_repository_def()
+
+
+def wanted(repository, instance):
+    """One tick, evaluated as the daemon does."""
+    with dg.build_schedule_context(instance, repository_def=repository) as context:
+        tick = repository.get_schedule_def("tiny_backfill").evaluate_tick(context)
+    keys = [Key(r.asset_selection[0].path[1], r.partition_key) for r in tick.run_requests]
+    return keys or tick.skip_message
 
 
 def test_every_study_loads_beside_a_broken_one(lab):
@@ -74,7 +79,7 @@ def test_the_schedule_fills_what_is_missing_or_outdated_then_goes_quiet(lab, ins
         return assets
 
     lab.write(ONE_PARTITION)
-    loaded = lab.open()
+    loaded = load(lab)
     assert ticks() == [["problems"], ["samples"], ["features_moments"]]
     lab.write(ONE_PARTITION | {"samples": {"points": 9}})
     assert ticks() == [["samples"], ["features_moments"]]
@@ -91,8 +96,8 @@ def test_a_killed_run_blocks_nothing_and_failures_are_not_retried_for_ever(lab, 
 
     add(dg.DagsterRunStatus.STARTED)
     with lab.folder.lock("process-abc"):
-        assert "under way" in wanted(pipeline, instance)
-    assert wanted(pipeline, instance) == [key]
+        assert "under way" in wanted(load(lab), instance)
+    assert wanted(load(lab), instance) == [key]
     for _ in range(schedules.MAX_ATTEMPTS):
         add(dg.DagsterRunStatus.FAILURE)
-    assert "have failed" in wanted(pipeline, instance)
+    assert "have failed" in wanted(load(lab), instance)
