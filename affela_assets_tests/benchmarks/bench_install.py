@@ -17,7 +17,11 @@ from affela_assets_tests.platform.harness import ROOT, until
 
 # File modes would not stop root, so the package is mounted read-only in a namespace.
 READ_ONLY = 'mount --bind "$0" "$0" && mount -o remount,ro,bind "$0" && exec "$@"'
-COUNT = "import duckdb; print(len(duckdb.connect('affela.duckdb', True).sql('FROM demo.samples')))"
+COUNT = """
+import duckdb
+with duckdb.connect("affela.duckdb", read_only=True) as connection:
+    print(len(connection.sql("FROM demo.samples")))
+"""
 
 
 def call(*command, **options):
