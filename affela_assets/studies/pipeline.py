@@ -94,7 +94,7 @@ class Pipeline:
         """Compute, check and store a partition, unless that is done. True if it was computed."""
         stage, fingerprint = self.stages[key.asset], self.fingerprints[key]
         with self.folder.lock(fingerprint):
-            receipt = self.receipt(key)
+            receipt = self.receipt(key) or self.store.adopt(key, fingerprint)
             if receipt and self.is_done(key):
                 return receipt, False
             work = self.work(key)

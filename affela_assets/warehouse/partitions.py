@@ -92,6 +92,15 @@ def encode(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
+def _whole(path: Path) -> Receipt | None:
+    try:
+        receipt = Receipt.model_validate_json(path.read_bytes())
+        whole = all(path.with_name(t.file).stat().st_size == t.size for t in receipt.tables)
+    except (FileNotFoundError, ValidationError):
+        return None
+    return receipt if whole else None
+
+
 @dataclass(frozen=True)
 class PartitionStore:
     """One study's partitions. Those of earlier settings stay until `affela clean`."""
@@ -107,13 +116,29 @@ class PartitionStore:
 
     def receipt(self, key: Key, fingerprint: str) -> Receipt | None:
         """The partition's receipt, if it and every file that it lists are there at full size."""
-        try:
-            receipt = Receipt.model_validate_json(self.path(key, fingerprint, "json").read_bytes())
-            directory = self.directory(key.asset)
-            whole = all((directory / t.file).stat().st_size == t.size for t in receipt.tables)
-        except (FileNotFoundError, ValidationError):
+        return _whole(self.path(key, fingerprint, "json"))
+
+    def elsewhere(self, key: Key, fingerprint: str) -> tuple[Receipt, list[Blob]] | None:
+        """The same partition in another study: equal fingerprints mean equal rows."""
+        own = self.path(key, fingerprint, "json")
+        for path in sorted(self.folder.partitions.glob(f"*/{key.asset}/{own.name}")):
+            if path != own and (receipt := _whole(path)):
+                return receipt, [Blob(key.asset, t, path.with_name(t.file)) for t in receipt.tables]
+        return None
+
+    def adopt(self, key: Key, fingerprint: str) -> Receipt | None:
+        """Copy the partition from another study, if one has it undamaged."""
+        if (found := self.elsewhere(key, fingerprint)) is None:
             return None
-        return receipt if whole else None
+        receipt, blobs = found
+        try:
+            contents = [blob.content() for blob in blobs]
+        except (AffelaError, FileNotFoundError):
+            return None
+        for blob, content in zip(blobs, contents, strict=True):
+            write_atomically(self.directory(key.asset) / blob.stored.file, content)
+        self.commit(receipt)
+        return receipt
 
     def blobs(self, receipt: Receipt) -> list[Blob]:
         directory = self.directory(receipt.asset)

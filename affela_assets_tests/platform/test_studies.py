@@ -10,8 +10,9 @@ from affela_assets.core.errors import AffelaError
 from affela_assets.core.sources import _imported_files, source_digest
 from affela_assets.defs.loading import open_file
 from affela_assets.studies.document import BUNDLED
+from affela_assets.studies.planning.plan import plan
 from affela_assets.warehouse.partitions import Key
-from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN, WHOLE, WITH_RUNS
+from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN, WHOLE, WITH_RUNS, Lab
 
 CONTRACT = {
     "problems": "problem_id dim function_1 function_2 instance alpha",
@@ -168,3 +169,13 @@ def test_a_study_file_cannot_run_code(lab):
 def test_the_bundled_studies_have_their_sizes(lab, study, dim, problems, algorithms):
     layout = open_file(BUNDLED / f"{study}.yaml", lab.folder).layout
     assert (len(layout.specs(dim, "affine")), len(layout.algorithms)) == (problems, algorithms)
+
+
+def test_a_partition_that_another_study_has_is_copied_unless_damaged(lab):
+    lab.finish()
+    twin = Lab(lab.folder.root, name="twin")
+    assert sum(line.left.seconds for line in plan(twin.open())) == 0
+    damaged = next(lab.folder.of_study(lab.name).glob("runs_bold/*.parquet"))
+    damaged.write_bytes(damaged.read_bytes()[::-1])
+    assert twin.finish() == {"runs_bold": 1}
+    assert twin.tables() == lab.tables()

@@ -66,7 +66,13 @@ class _Planner:
         receipts = {key: self._pipeline.receipt(key) for key in stage.keys()}
         done = {key: _cost(receipt) for key, receipt in receipts.items() if receipt}
         todo = [key for key in receipts if key not in done]
+        store, fingerprints = self._pipeline.store, self._pipeline.fingerprints
+        copies = {
+            key: found[0] for key in todo if (found := store.elsewhere(key, fingerprints[key]))
+        }
+        todo = [key for key in todo if key not in copies]
         left = self._left(stage, done, todo) if todo else Cost(0, 0)
+        left = left and _total([left, *(Cost(0, _cost(r).size) for r in copies.values())])
         return Line(stage.name, len(receipts), len(done), _total([*done.values()]), left)
 
     def _left(self, stage: Stage, done: dict[Key, Cost], todo: list[Key]) -> Cost | None:
