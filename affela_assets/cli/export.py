@@ -5,6 +5,7 @@ from pathlib import Path
 
 from affela_assets.advice import knowledge
 from affela_assets.cli.output import notes
+from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
 from affela_assets.exports import aslib, iohprofiler, latex, parquet
 from affela_assets.studies.pipeline import Pipeline
@@ -22,14 +23,20 @@ _WRITERS = {
     "iohprofiler": iohprofiler.write,
     "latex": latex.write,
     "parquet": parquet.write,
+    "results": parquet.write_results,
 }
 
 
 def export(pipeline: Pipeline, form: str, output: Path | None) -> None:
     pipeline.publish_results()
     if missing := sum(pipeline.receipt(key) is None for key in pipeline.fingerprints):
-        notes.print(f"warning: {pipeline.name} is unfinished: {missing} partitions are missing")
-    directory = output or pipeline.folder.root / "exports" / slug(pipeline.name) / form
+        state = f"{pipeline.name} is unfinished: {missing} partitions are missing"
+        if form == "results":
+            raise AffelaError(f"{state}, and its results stand for the whole; `affela run` it")
+        notes.print(f"warning: {state}")
+    folder, name = pipeline.folder, slug(pipeline.name)
+    usual = folder.results / name if form == "results" else folder.root / "exports" / name / form
+    directory = output or usual
     if output is None:
         # This folder is ours, and must not keep the files of an algorithm that has gone.
         shutil.rmtree(directory, ignore_errors=True)

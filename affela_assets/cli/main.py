@@ -71,19 +71,17 @@ def ui(port: Annotated[int, Option(min=1, max=65535)] = 3000) -> None:
 @app.command()
 def report(study: shared.Study, output: shared.Output = None) -> None:
     """Write a study's report as HTML, and its figures as PDF."""
-    from affela_assets.core.names import slug
-    from affela_assets.reports.api import write_report
-
     pipeline = _open(study)
-    pipeline.publish_results()
-    print(write_report(pipeline, output or pipeline.folder.root / "reports" / slug(pipeline.name)))
+    from affela_assets.cli.report import report
+
+    report(pipeline, output)
 
 
 @app.command()
 def export(
     study: shared.Study,
     form: Annotated[
-        Literal["aslib", "parquet", "latex", "iohprofiler", "advice"], Option("--format")
+        Literal["aslib", "parquet", "results", "latex", "iohprofiler", "advice"], Option("--format")
     ] = "parquet",
     output: shared.Output = None,
 ) -> None:

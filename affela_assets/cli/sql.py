@@ -5,14 +5,14 @@ from pydantic_core import to_json
 
 from affela_assets.cli.output import notes, print_csv, print_table
 from affela_assets.core.errors import InputError
-from affela_assets.warehouse import database
+from affela_assets.warehouse import database, results
 from affela_assets.warehouse.folder import DataFolder
 
 MAX_TABLE_ROWS = 1000
 
 
 def sql(query: str, form: str) -> None:
-    with database.reading(DataFolder.default()) as connection:
+    with results.reading(DataFolder.default()) as connection:
         # The database is attached read-only; this keeps COPY and ATTACH from writing elsewhere.
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
         try:

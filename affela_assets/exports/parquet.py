@@ -13,21 +13,57 @@ from affela_assets.core.names import identifier, slug
 from affela_assets.studies.pipeline import Pipeline
 from affela_assets.warehouse import database
 from affela_assets.warehouse.database import Connection
+from affela_assets.warehouse.folder import FORMAT_VERSION
 from affela_assets.warehouse.lineage import CHECKS, LINEAGE
+from affela_assets.warehouse.results import VERSIONS
+from affela_assets.warehouse.tables import Table
 
 _PACKAGES = ("affela", "numba", "numpy", "scikit-learn", "scipy", "torch")
+_BULK = {"designs", "sample_values", "feature_gaps", "runs"}
+# Each algorithm's predicted loss, which is nine tenths of `selector_predictions`.
+_WIDE = "predicted"
+
+
+def _tables(pipeline: Pipeline, connection: Connection) -> list[Table]:
+    tables = {t.name: t for stage in pipeline.stages.values() for t in stage.tables if t.published}
+    every = (*tables.values(), LINEAGE, CHECKS)
+    return [table for table in every if database.has_table(connection, pipeline.name, table.name)]
+
+
+def _provenance(pipeline: Pipeline, directory: Path) -> None:
+    shutil.copyfile(pipeline.path, directory / "study.yaml")
+    versions = {"format_version": FORMAT_VERSION, "python": platform.python_version()}
+    versions |= {name: version(name) for name in _PACKAGES}
+    (directory / VERSIONS).write_text(json.dumps(versions, indent=2) + "\n")
 
 
 def write(pipeline: Pipeline, connection: Connection, directory: Path) -> None:
-    tables = {t.name: t for stage in pipeline.stages.values() for t in stage.tables if t.published}
-    for table in (*tables.values(), LINEAGE, CHECKS):
-        if not database.has_table(connection, pipeline.name, table.name):
-            continue
+    for table in _tables(pipeline, connection):
         rows = connection.sql(f"FROM {identifier(pipeline.name, table.name)}")
         path = directory / f"{slug(table.name)}.parquet"
         with pq.ParquetWriter(path, table.schema, compression="zstd") as writer:
             for batch in pa.RecordBatchReader.from_stream(rows):
                 writer.write_batch(batch.cast(table.schema))
-    shutil.copyfile(pipeline.path, directory / "study.yaml")
-    versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
-    (directory / "versions.json").write_text(json.dumps(versions, indent=2) + "\n")
+    _provenance(pipeline, directory)
+
+
+def write_results(pipeline: Pipeline, connection: Connection, directory: Path) -> None:
+    """The problems, their scores and the analyses, packed tightly enough to commit."""
+    for table in _tables(pipeline, connection):
+        if table.name in _BULK or table.name.startswith("features_"):
+            continue
+        schema = pa.schema([f for f in table.schema if f.name != _WIDE], table.schema.metadata)
+        names = sorted(schema.names, key=lambda name: name != "problem_id")
+        rows = connection.sql(
+            f"SELECT {', '.join(map(identifier, schema.names))} "
+            f"FROM {identifier(pipeline.name, table.name)} "
+            f"ORDER BY {', '.join(map(identifier, names))}"
+        )
+        pq.write_table(
+            pa.table(rows).cast(schema),
+            directory / f"{slug(table.name)}.parquet",
+            compression="zstd",
+            compression_level=19,
+            use_dictionary=False,
+        )
+    _provenance(pipeline, directory)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import duckdb
 
@@ -54,18 +55,22 @@ class Drawing:
             for table in work.tables():
                 connection.register(table, work.read(table))
             rows = connection.execute(figure.sql.replace("{study}.", "")).df()
-        drawn = [
-            {
-                "name": "-".join([figure.name, f"d{dim}", *map(slug, others)]),
-                "label": picture.label,
-                "caption": f"{figure.title} ({picture.label}). {figure.caption}",
-                "png": picture.png,
-                "pdf": picture.pdf,
-            }
-            for picture in pictures(figure, rows)
-            for dim, *others in [picture.keys]
-        ]
-        return {ASSET: PICTURES.from_rows(drawn)}
+        return {ASSET: PICTURES.from_rows(draw(figure, rows))}
+
+
+def draw(figure: Figure, rows: Any) -> list[dict[str, Any]]:
+    """Rows of `PICTURES`, from the data frame of the figure's query."""
+    return [
+        {
+            "name": "-".join([figure.name, f"d{dim}", *map(slug, others)]),
+            "label": picture.label,
+            "caption": f"{figure.title} ({picture.label}). {figure.caption}",
+            "png": picture.png,
+            "pdf": picture.pdf,
+        }
+        for picture in pictures(figure, rows)
+        for dim, *others in [picture.keys]
+    ]
 
 
 def stages(upstream: Sequence[Stage]) -> list[Stage]:

@@ -27,9 +27,13 @@ def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.wal")
 
 
+def blank() -> Connection:
+    return duckdb.connect(config=_CONFIG)
+
+
 def attach(path: Path, options: str) -> Connection:
     """A connection of its own: `duckdb.connect(path)` would share a file already swapped out."""
-    connection = duckdb.connect(config=_CONFIG)
+    connection = blank()
     try:
         connection.execute(f"ATTACH {literal(str(path))} AS affela ({options}); USE affela")
     except duckdb.Error:

@@ -37,6 +37,10 @@ class DataFolder:
     def partitions(self) -> Path:
         return self.root / "partitions"
 
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
     def of_study(self, study: str) -> Path:
         return self.partitions / slug(study)
 

@@ -80,3 +80,32 @@ def test_latex_keeps_names_as_text(export):
     assert r"100\%\_\textless{}b\textgreater{}" in (folder / "the_portfolio.tex").read_text()
     rows = (folder / "selector_evaluations.tex").read_text().splitlines()[4:-2]
     assert len({row.count(" & ") for row in rows if row != r"\midrule"}) == 1
+
+
+def test_exported_results_stand_in_for_a_study_that_has_not_run(affela, tmp_path, monkeypatch):
+    ran, fresh = Lab(tmp_path / "ran"), Lab(tmp_path / "it's fresh")
+    ran.finish()
+    query = (
+        "sql",
+        "SELECT * EXCLUDE (low) FROM tiny.selector_evaluations, tiny.performance ORDER BY ALL",
+    )
+    monkeypatch.setenv("AFFELA_DATA", str(ran.folder.root))
+    affela("export", "tiny", "--format", "results")
+    rows, page = affela(*query).out, Path(affela("report", "tiny").out.strip()).read_text()
+    ran.folder.results.rename(fresh.folder.results)
+    monkeypatch.setenv("AFFELA_DATA", str(fresh.folder.root))
+    assert affela(*query).out == rows
+    assert Path(affela("report", "tiny").out.strip()).read_text() == page
+    Lab(fresh.folder.root, name="another").finish()
+    assert affela(*query).out == rows
+    fresh.finish(WHOLE | {"seed": 1})
+    assert affela(*query).out != rows
+
+
+def test_an_unfinished_study_leaves_its_exported_results_alone(lab, affela):
+    lab.finish()
+    folder = Path(affela("export", "tiny", "--format", "results").out.strip())
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    lab.write(WHOLE | {"seed": 1})
+    assert "unfinished" in affela("export", "tiny", "--format", "results", code=1).err
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
