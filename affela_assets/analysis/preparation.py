@@ -24,3 +24,21 @@ def impute_and_scale(train: Floats, test: Floats) -> tuple[Floats, Floats]:
     low, span = train.min(axis=0), np.ptp(train, axis=0)
     span = np.where(span > 0, span, np.inf)
     return (train - low) / span, ((test - low) / span).clip(-_LARGEST, _LARGEST)
+
+
+def quantiles(train: Floats, test: Floats) -> tuple[Floats, Floats]:
+    """Each value's quantile in its training column, so that heavy tails do not rule a model.
+
+    Missing values sit at the median. Values beyond the training range add up to 1 more.
+    """
+    both = np.concatenate([train, test])
+    placed = np.full(both.shape, 0.5)
+    for column, values in enumerate(both.T):
+        known = np.isfinite(values)
+        levels, counts = np.unique(values[: len(train)][known[: len(train)]], return_counts=True)
+        if len(levels) > 1:
+            middles = (np.cumsum(counts) - counts / 2) / counts.sum()
+            values = values[known]
+            beyond = (values - values.clip(levels[0], levels[-1])) / (levels[-1] - levels[0])
+            placed[known, column] = np.interp(values, levels, middles) + beyond.clip(-1, 1)
+    return placed[: len(train)], placed[len(train) :]

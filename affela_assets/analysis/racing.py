@@ -11,6 +11,7 @@ import numpy as np
 
 from affela_assets.analysis.selectors.forest import Forest
 from affela_assets.analysis.selectors.guarded import Guarded
+from affela_assets.analysis.selectors.pairwise import PairwiseTrees
 from affela_assets.analysis.validation import Task, cross_loss, cross_predict, tested
 from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Fold
@@ -29,7 +30,7 @@ class Heat:
 
 
 def with_trees(selector: Selector, most: int) -> Selector:
-    if isinstance(selector, Forest | Guarded):
+    if isinstance(selector, Forest | Guarded | PairwiseTrees):
         return replace(selector, trees=min(most, selector.trees))
     return selector
 

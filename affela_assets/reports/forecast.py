@@ -11,6 +11,7 @@ from affela_assets.reports.figures import comparison, generalization, selection
 from affela_assets.reports.figures.canvas import Figure, pictures
 from affela_assets.studies.analyses.comparison import Correlation, Regressions, Stability
 from affela_assets.studies.analyses.evaluations import Evaluation, Standings
+from affela_assets.studies.analyses.predictions import Piece
 from affela_assets.studies.analyses.searches import Search
 from affela_assets.studies.planning.costs import Cost, seconds_of
 
@@ -38,7 +39,7 @@ def _labels(figure: Figure, job: object) -> dict[str, object]:
             return dict(zip(figure.per, (job.scope.dim, *job.views), strict=True))
         case Search():
             return job.trial.labels
-        case Evaluation() | Standings() if job.pieces:
+        case Evaluation() | Standings() if job.pieces and isinstance(job.pieces[0], Piece):
             trial = job.pieces[0].trial
             weighted = hasattr(trial.arena.division.split.instance, "unseen_weights")
             shown = weighted or figure not in (generalization.CURVES, generalization.INTERVALS)

@@ -66,7 +66,12 @@ def test_every_study_key_is_documented():
 
 def test_every_table_is_documented_with_its_columns(lab):
     rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", text("docs/tables.md"), re.M))
-    for study in ("learned_vs_classical_small", "train_transopt", "train_deep_ela"):
+    for study in (
+        "learned_vs_classical_small",
+        "unseen_functions",
+        "train_transopt",
+        "train_deep_ela",
+    ):
         for stage in open_file(BUNDLED / f"{study}.yaml", lab.folder).stages.values():
             for table in stage.tables:
                 if table.published and not table.name.startswith("features_"):

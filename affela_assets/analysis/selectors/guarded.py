@@ -12,6 +12,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import PositiveInt
 
+from affela_assets.analysis.preparation import quantiles
 from affela_assets.analysis.selectors.forest import Forest
 from affela_assets.analysis.selectors.knn import nearest
 from affela_assets.analysis.splits import deal, parents
@@ -78,7 +79,7 @@ class Guarded:
         return Advice(shrunk, baseline, distance / typical, 1 - trust, rows)
 
     def _distance(self, train: Floats, test: Floats) -> tuple[Floats, Ints]:
-        distances, rows = nearest(*_quantiles(train, test), self.neighbors)
+        distances, rows = nearest(*quantiles(train, test), self.neighbors)
         return distances.mean(axis=1), rows
 
     def _calibrate(
@@ -134,21 +135,3 @@ def _rehearsals(problems: Sequence[ProblemSpec], seed: int) -> Iterator[tuple[Bo
         kept = ~(unseen | familiar)
         if kept.any() and len(tried):
             yield kept, tried, familiar[tried]
-
-
-def _quantiles(train: Floats, test: Floats) -> tuple[Floats, Floats]:
-    """Each value's quantile in its training column, so that heavy tails do not rule the distance.
-
-    Missing values sit at the median. Values beyond the training range add up to 1 more.
-    """
-    both = np.concatenate([train, test])
-    placed = np.full(both.shape, 0.5)
-    for column, values in enumerate(both.T):
-        known = np.isfinite(values)
-        levels, counts = np.unique(values[: len(train)][known[: len(train)]], return_counts=True)
-        if len(levels) > 1:
-            middles = (np.cumsum(counts) - counts / 2) / counts.sum()
-            values = values[known]
-            beyond = (values - values.clip(levels[0], levels[-1])) / (levels[-1] - levels[0])
-            placed[known, column] = np.interp(values, levels, middles) + beyond.clip(-1, 1)
-    return placed[: len(train)], placed[len(train) :]

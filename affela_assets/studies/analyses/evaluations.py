@@ -11,6 +11,7 @@ from affela_assets.analysis.metrics import gap_closed, ratio_interval
 from affela_assets.analysis.ranking import robust_ranking
 from affela_assets.core.records import Floats
 from affela_assets.core.seeds import derive_seed
+from affela_assets.studies.analyses.choices import Chosen
 from affela_assets.studies.analyses.inputs import stage_of
 from affela_assets.studies.analyses.predictions import Baselines, Piece
 from affela_assets.studies.analyses.sections import Ranking
@@ -37,14 +38,15 @@ def _labels(predictions: pa.Table) -> dict[str, object]:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The metrics of one trial's `pieces`; of the baselines, if there are none."""
+    """The metrics of one trial's `pieces`, or of a choice; of the baselines, if there are none."""
 
     baselines: Baselines
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[Piece, ...] | tuple[Chosen] = ()
 
     @property
     def key(self) -> Key:
-        name = self.pieces[0].trial.partition() if self.pieces else self.baselines.key.partition
+        first = self.pieces[0] if self.pieces else self.baselines
+        name = first.trial.partition() if isinstance(first, Piece) else first.key.partition
         return Key("selector_evaluations", name)
 
     def inputs(self) -> list[Key]:
@@ -102,13 +104,15 @@ class Standings:
     pieces: tuple[Piece, ...]
     metric: str
     rules: Ranking
+    chosen: tuple[Chosen, ...] = ()
 
     @property
     def key(self) -> Key:
         return Key("selector_ranking", self.baselines.key.partition)
 
     def inputs(self) -> list[Key]:
-        return [self.baselines.key, *(piece.key for piece in self.pieces)]
+        contenders = [piece.key for piece in self.pieces] + [job.key for job in self.chosen]
+        return [self.baselines.key, *contenders]
 
     def settings(self) -> object:
         return [self.metric, self.rules]

@@ -63,6 +63,11 @@ class Ranking(Section):
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
 
 
+class Choice(Section):
+    folds: FoldCount = 4
+    problems: PositiveInt = 4000
+
+
 class Selection(Section):
     target: Target = "normalized_precision"
     repetitions: Repetitions = "mean"
@@ -70,6 +75,7 @@ class Selection(Section):
     selectors: Entries = {"forest": {}}  # noqa: RUF012
     splits: Entries = {"grouped": {}}  # noqa: RUF012
     ranking: Ranking | None = None
+    choice: Choice | None = None
 
 
 class Prediction(Section):

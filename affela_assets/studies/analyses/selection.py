@@ -5,6 +5,7 @@ from functools import cache
 from math import ceil
 from typing import Any
 
+from affela_assets.analysis.choice import class_folds
 from affela_assets.analysis.selectors.estimator import as_selector
 from affela_assets.analysis.selectors.forest import Forest
 from affela_assets.analysis.selectors.guarded import Guarded
@@ -13,9 +14,23 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Split
 from affela_assets.core.records import Fold
 from affela_assets.core.registry import Role
-from affela_assets.studies.analyses import capped, evaluations, folds, predictions, searches
+from affela_assets.studies.analyses import (
+    capped,
+    choices,
+    evaluations,
+    folds,
+    predictions,
+    searches,
+)
 from affela_assets.studies.analyses.inputs import FeatureView, Scope, feature_views, known, scopes
-from affela_assets.studies.analyses.sections import S, Selection, SelectorKeys, SplitKeys, parse
+from affela_assets.studies.analyses.sections import (
+    Choice,
+    S,
+    Selection,
+    SelectorKeys,
+    SplitKeys,
+    parse,
+)
 from affela_assets.studies.analyses.trials import Arena, Trial
 from affela_assets.studies.layout import Layout
 from affela_assets.studies.schema import Study, count_at
@@ -32,6 +47,7 @@ def stages(section: Selection, study: Study, layout: Layout) -> list[Stage]:
     views = feature_views("selection.feature_sets", section.feature_sets, layout)
     selectors = _selectors(section, views)
     arenas, found, pieces, baselines, summaries, standings = [], [], [], [], [], []
+    chosen: list[choices.Chosen] = []
     for arena, problems, planned in _arenas(section, study, layout):
         arenas.append(arena)
         baselines.append(baseline := predictions.Baselines(arena))
@@ -44,16 +60,20 @@ def stages(section: Selection, study: Study, layout: Layout) -> list[Stage]:
             contenders += own
             summaries.append(evaluations.Evaluation(baseline, own))
         pieces += contenders
+        picked = _chosen(section.choice, contenders, problems, planned) if section.choice else ()
+        chosen += picked
+        summaries += [evaluations.Evaluation(baseline, (job,)) for job in picked]
         if section.ranking:
             metric = "pre" if section.target == "mean_rank" else section.target
             standings.append(
-                evaluations.Standings(baseline, (*contenders,), metric, section.ranking)
+                evaluations.Standings(baseline, (*contenders,), metric, section.ranking, picked)
             )
     return [
         *folds.stages([arena.division for arena in arenas]),
         *capped.stages([cap for arena in arenas for cap in arena.caps]),
         *searches.stages(found),
         *predictions.stages([*baselines, *pieces]),
+        *choices.stages(chosen),
         *evaluations.stages(summaries, standings),
     ]
 
@@ -81,6 +101,8 @@ def _selectors(
         with at(f"selection.selectors.{selector.name}"):
             if selector.name.lower() in predictions.BASELINES:
                 raise InputError("that name is a baseline's; the baselines are always included")
+            if section.choice and selector.name.lower() == choices.NAME:
+                raise InputError("that name is taken by the result of `choice`")
             as_selector(selector.instance)
             known("split", keys.only.splits, section.splits)
             known("feature set", keys.only.feature_sets, views)
@@ -166,6 +188,22 @@ def _pieces(
         )
         for span in spans
     )
+
+
+def _chosen(
+    rules: Choice,
+    pieces: Sequence[predictions.Piece],
+    problems: Sequence[SuiteProblem],
+    planned: Sequence[Fold],
+) -> tuple[choices.Chosen, ...]:
+    """The choice among the trials of one arena that use all their features, if there are any."""
+    if not (plain := tuple(piece for piece in pieces if piece.trial.forward is None)):
+        return ()
+    auditions = tuple(choices.Audition(piece.trial, rules) for piece in plain if piece.start == 0)
+    with at("selection.choice"):
+        smallest = min(planned, key=lambda fold: len(fold.train))
+        class_folds([problems[i] for i in smallest.train], rules.folds, rules.problems, 0)
+    return (choices.Chosen(auditions, plain),)
 
 
 def _estimators(model: object) -> int:

@@ -62,6 +62,20 @@ PREDICTIONS = Table(
         Column("predicted", VECTOR, "Each algorithm's predicted loss, in order of their names."),
     ),
 )
+INNER_SCORES = Table(
+    "inner_scores",
+    "How each selector did on classes held out of a fold's own training problems.",
+    (
+        *_WHO,
+        FOLD,
+        Column("loss", DOUBLE, "`pre` if the selectors learn ranks, else `normalized_precision`."),
+    ),
+)
+CHOICES = Table(
+    "selector_choices",
+    "The selector and feature set that stand as `chosen` in each fold: the lowest inner loss.",
+    INNER_SCORES.columns,
+)
 EVALUATIONS = Table(
     "selector_evaluations",
     "How well each selector and baseline did on held-out problems.",

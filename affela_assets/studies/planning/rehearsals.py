@@ -14,6 +14,7 @@ from affela_assets.analysis.svr import predictability
 from affela_assets.analysis.validation import Task, predict_fold
 from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Floats, Fold
+from affela_assets.studies.analyses.choices import Audition
 from affela_assets.studies.analyses.comparison import Regressions
 from affela_assets.studies.analyses.evaluations import Standings
 from affela_assets.studies.analyses.inputs import FeatureView, Scope, positions, read_problems
@@ -60,6 +61,8 @@ class Rehearsals:
                 return self._piece(job, task)
             case Search() if task := self._task(job.trial):
                 return self._search(job, task)
+            case Audition() if task := self._task(job.trial):
+                return self._audition(job, task)
             case Regressions():
                 return self._regressions(job)
             case Standings():
@@ -151,6 +154,11 @@ class Rehearsals:
                 seconds += left * self._fits(trial, heat.selector, task, heat.folds, width)
                 left = heat.survivors
         return Cost(steps * (seconds + left * self._fits(trial, model, task, folds, width)), 0)
+
+    def _audition(self, job: Audition, task: Task) -> Cost:
+        outer, model = self._folds_of(job.trial.arena), as_selector(job.trial.selector.instance)
+        each = self._fits(job.trial, model, *job.inner(task, outer[0]), task.features.shape[1])
+        return Cost(each * len(outer), 0)
 
     def _regressions(self, job: Regressions) -> Cost | None:
         sources, targets = (self._features(job.scope, view) for view in job.views)
