@@ -12,8 +12,9 @@ from affela_assets.studies.stage import Result, Stage, Work, timed
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets.warehouse.partitions import Key
 
-# The first size only loads and compiles. The last is cut to fit the time for a suite and dimension.
-_FIRST, _SECOND, _LAST = 1, 2, 48
+# The first size only loads and compiles; two problems reach the code for shared designs.
+# The last is cut to fit the time for a suite and dimension.
+_FIRST, _SECOND, _LAST = 2, 3, 48
 _SECONDS = 15.0
 
 
