@@ -1,6 +1,6 @@
-"""Paper 2 with all its problems, features, 9.5 million runs and 600 forests, but short runs.
+"""Paper 2 with all its problems, features, 9.5 million runs and 600 forests, but less work in each.
 
-Cutting the budget leaves every table, partition and forest at full size, so memory, publishing and
+Short runs and few trees leave every table and partition at full size, so memory, publishing and
 orchestration are those of the whole study. A folder named as the argument keeps the results.
 """
 
@@ -24,6 +24,7 @@ if __name__ == "__main__":
     with workspace(*sys.argv[1:]) as folder:
         keys = bundled("group_generalization")
         keys["runs"]["evaluations"] = 300
+        keys["selection"]["selectors"]["forest"]["trees"] = 10
         lab = Lab(folder, keys, "group_generalization")
         measure(lab)
         print(f"All definitions load in {min(loading_seconds(lab) for _ in range(3)):.1f} s.")
