@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from affela_assets.analysis.metrics import chosen_loss, pairwise_ranking_error
+from affela_assets.analysis.metrics import pairwise_ranking_error
 from affela_assets.analysis.splits import deal, parents
-from affela_assets.analysis.validation import Task, cross_predict, tested
+from affela_assets.analysis.validation import Task, cross_loss, cross_predict, tested
 from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Fold, ProblemSpec
@@ -42,7 +42,7 @@ def inner_loss(
     selector: Selector, task: Task, folds: Sequence[Fold], ranks: bool, seed: int
 ) -> float:
     """The pairwise ranking error if the task's targets are `ranks`, else the picks' precision."""
-    predicted, rows = cross_predict(selector, task, folds, seed), tested(folds)
-    if ranks:
-        return float(pairwise_ranking_error(predicted, task.targets[rows]).mean())
-    return float(chosen_loss(predicted, task.precision[rows]).mean())
+    if not ranks:
+        return cross_loss(selector, task, folds, seed)
+    predicted = cross_predict(selector, task, folds, seed)
+    return float(pairwise_ranking_error(predicted, task.targets[tested(folds)]).mean())

@@ -29,7 +29,7 @@ _WRITERS = {
 
 def export(pipeline: Pipeline, form: str, output: Path | None) -> None:
     pipeline.publish_results()
-    if missing := sum(pipeline.receipt(key) is None for key in pipeline.fingerprints):
+    if missing := pipeline.count_missing():
         state = f"{pipeline.name} is unfinished: {missing} partitions are missing"
         if form == "results":
             raise AffelaError(f"{state}, and its results stand for the whole; `affela run` it")

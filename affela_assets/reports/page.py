@@ -27,7 +27,7 @@ Pictures = list[dict[str, Any]]
 def write_report(pipeline: Pipeline, directory: Path) -> Path:
     """Write the page and its PDF figures into `directory`; return the page's path."""
     total = len(pipeline.fingerprints)
-    missing = sum(pipeline.receipt(key) is None for key in pipeline.fingerprints)
+    missing = pipeline.count_missing()
     if missing == total:
         raise AffelaError(f"{pipeline.name} has no results yet; `affela run` computes them")
     with database.reading(pipeline.folder) as connection:

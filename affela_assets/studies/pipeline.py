@@ -63,6 +63,10 @@ class Pipeline:
         """The stored partition for today's settings, if there is one."""
         return self.store.receipt(key, self.fingerprints[key])
 
+    def count_missing(self) -> int:
+        """How many of the study's partitions are not stored."""
+        return sum(self.receipt(key) is None for key in self.fingerprints)
+
     def is_done(self, key: Key) -> bool:
         """Stored, and checked by today's checks."""
         receipt = self.receipt(key)

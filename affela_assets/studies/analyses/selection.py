@@ -157,6 +157,14 @@ def _trials(
     ]
 
 
+def _least_training(
+    problems: Sequence[SuiteProblem], planned: Sequence[Fold]
+) -> list[SuiteProblem]:
+    """The smallest training set, on which inner folds are tried before any work."""
+    smallest = min(planned, key=lambda fold: len(fold.train))
+    return [problems[i] for i in smallest.train]
+
+
 def _searches(
     trial: Trial, problems: Sequence[SuiteProblem], planned: Sequence[Fold]
 ) -> list[searches.Search]:
@@ -165,8 +173,7 @@ def _searches(
     if not trial.forward.nested:
         return [searches.Search(trial, trial.forward, None)]
     with at(f"selection.selectors.{trial.selector.name}.forward_selection.inner_folds"):
-        smallest = min(planned, key=lambda fold: len(fold.train))
-        GroupedFolds(trial.forward.inner_folds).folds([problems[i] for i in smallest.train], 0)
+        GroupedFolds(trial.forward.inner_folds).folds(_least_training(problems, planned), 0)
     return [searches.Search(trial, trial.forward, outer) for outer in range(len(planned))]
 
 
@@ -201,8 +208,7 @@ def _chosen(
         return ()
     auditions = tuple(choices.Audition(piece.trial, rules) for piece in plain if piece.start == 0)
     with at("selection.choice"):
-        smallest = min(planned, key=lambda fold: len(fold.train))
-        class_folds([problems[i] for i in smallest.train], rules.folds, rules.problems, 0)
+        class_folds(_least_training(problems, planned), rules.folds, rules.problems, 0)
     return (choices.Chosen(auditions, plain),)
 
 
