@@ -5,6 +5,7 @@ CATALOG: dict[str, dict[str, str]] = {
         "forest": "affela_assets.analysis.selectors.forest:Forest",
         "guarded": "affela_assets.analysis.selectors.guarded:Guarded",
         "knn": "affela_assets.analysis.selectors.knn:NearestNeighbors",
+        "light_forest": "affela_assets.analysis.selectors.forest:LightForest",
         "pairwise_linear": "affela_assets.analysis.selectors.pairwise:PairwiseLinear",
         "pairwise_trees": "affela_assets.analysis.selectors.pairwise:PairwiseTrees",
     },

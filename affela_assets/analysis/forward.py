@@ -1,7 +1,8 @@
 """Sequential forward feature selection around cross-validation (Seiler et al., 2024).
 
 Each step adds the feature that gives the lowest cross-validated loss. The exhaustive search
-scores every candidate in full; the quick one, only the winner of a race among them.
+scores every candidate in full; the quick one, only the winner of a race among them. The light
+one races and scores a cheaper stand-in, or, for nearest neighbours, all candidates at once.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,17 +11,18 @@ from typing import Literal
 
 import numpy as np
 
-from affela_assets.analysis.racing import race
+from affela_assets.analysis.racing import race, stand_in
+from affela_assets.analysis.selectors.knn import NearestNeighbors
 from affela_assets.analysis.validation import Task, cross_loss
 from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Fold
 
-Search = Literal["quick", "exhaustive"]
+Search = Literal["quick", "light", "exhaustive"]
 
 
 @dataclass(frozen=True)
 class Step:
-    """The column added, and the full cross-validated loss with it."""
+    """The column added, and the cross-validated loss with it."""
 
     column: int
     loss: float
@@ -37,12 +39,17 @@ def forward_selection(
     done: Sequence[Step] = (),
 ) -> Iterator[Step]:
     """The steps after `done`, up to `max_features` or `patience` in a row without a new best."""
-    path = list(done)
+    path, selector = list(done), stand_in(selector) if search == "light" else selector
     usable = _varying(task)
     while len(path) < min(max_features, len(usable)) and len(path) - len(kept(path)) < patience:
         chosen = [step.column for step in path]
         candidates = [column for column in usable if column not in chosen]
-        if search == "quick":
+        if search == "light" and isinstance(selector, NearestNeighbors):
+            from affela_assets.analysis.neighbor_search import losses_with_each
+
+            best = losses_with_each(selector.k, task, folds, chosen, candidates).argmin()
+            candidates = [candidates[best]]
+        elif search != "exhaustive":
             candidates = race(selector, task, folds, seed, chosen, candidates)
         losses = [cross_loss(selector, task.columns([*chosen, c]), folds, seed) for c in candidates]
         path.append(Step(candidates[int(np.argmin(losses))], min(losses)))

@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from affela_assets.analysis.selectors.forest import Forest
+from affela_assets.analysis.selectors.forest import Forest, LightForest
 from affela_assets.analysis.selectors.guarded import Guarded
 from affela_assets.analysis.selectors.pairwise import PairwiseTrees
 from affela_assets.analysis.validation import Task, cross_loss, cross_predict, tested
@@ -18,6 +18,7 @@ from affela_assets.core.records import Fold
 
 # In standard deviations of the targets: how far behind an algorithm still gets some weight.
 _SOFTNESS = 0.15
+_LAST_TREES = 40
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,16 @@ class Heat:
 
 
 def with_trees(selector: Selector, most: int) -> Selector:
-    if isinstance(selector, Forest | Guarded | PairwiseTrees):
+    if isinstance(selector, Forest | LightForest | Guarded | PairwiseTrees):
         return replace(selector, trees=min(most, selector.trees))
     return selector
+
+
+def stand_in(selector: Selector) -> Selector:
+    """What a light search scores features with: for a forest, a small and light one."""
+    if isinstance(selector, Forest):
+        selector = LightForest(selector.trees)
+    return with_trees(selector, _LAST_TREES)
 
 
 def _merged(folds: Sequence[Fold]) -> Fold:
@@ -51,7 +59,7 @@ def heats(selector: Selector, folds: Sequence[Fold]) -> list[Heat]:
         Heat(with_trees(selector, 6), halves[:1], 16),
         Heat(with_trees(selector, 20), halves, 4),
     ]
-    light = with_trees(selector, 40)
+    light = with_trees(selector, _LAST_TREES)
     # Where the last round would be the full model's, the caller's own scoring decides instead.
     return first if light == selector else [*first, Heat(light, folds, 1)]
 

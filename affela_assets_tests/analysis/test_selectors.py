@@ -8,9 +8,10 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from affela_assets.analysis.selectors.estimator import as_selector
-from affela_assets.analysis.selectors.forest import Forest
+from affela_assets.analysis.selectors.forest import Forest, LightForest
 from affela_assets.analysis.selectors.guarded import Guarded
 from affela_assets.analysis.selectors.knn import NearestNeighbors
+from affela_assets.analysis.selectors.light_trees import light_predictions
 from affela_assets.analysis.selectors.trees import tree_predictions
 from affela_assets.analysis.validation import predict_fold, training_means
 from affela_assets.core.errors import InputError
@@ -43,7 +44,7 @@ def test_a_selector_learns_repeats_itself_and_keeps_test_rows_apart(kind):
     assert predict(selector, X[:300], X[300:])[:-1] == pytest.approx(predicted[:-1])
 
 
-@pytest.mark.parametrize("selector", [Forest(20), Guarded(20)])
+@pytest.mark.parametrize("selector", [Forest(20), LightForest(20), Guarded(20)])
 def test_a_forests_prediction_does_not_depend_on_the_other_test_rows(selector):
     X = TASK.features
     together = predict(selector, X[:300], X[300:])
@@ -86,6 +87,25 @@ def test_the_forest_is_as_close_to_scikit_learns_as_that_is_to_itself():
     )
     ours = predict(Forest(200), X[:300], X[300:])
     assert np.abs(ours - first).mean() < 1.25 * np.abs(second - first).mean()
+
+
+@pytest.mark.parametrize(("features", "outputs"), [(8, 4), (17, 4), (40, 12)])
+def test_the_light_forest_predicts_about_as_well_as_scikit_learns(features, outputs):
+    task = planted_task(n=900, k=features)
+    X, Y = task.features[:, ::-1], np.tile(task.targets, outputs // 4) + 1e6
+    peer = RandomForestRegressor(30, random_state=0).fit(X[:300], Y[:300] - 1e6).predict(X[300:])
+    ours = predict(LightForest(30), X[:300], X[300:], Y)
+    assert ((ours - Y[300:]) ** 2).mean() < 1.05 * ((peer + 1e6 - Y[300:]) ** 2).mean()
+
+
+def test_a_light_tree_gives_each_of_its_training_rows_back():
+    X, Y = TASK.features, TASK.targets
+    counts = np.random.default_rng(0).poisson(1, size=(1, len(X)))
+    seen, predicted = counts[0] > 0, light_predictions(X, Y, X, counts, 0)
+    assert predicted[seen] == pytest.approx(Y[seen])
+    assert {tuple(row) for row in predicted.round(9)} == {tuple(row) for row in Y[seen].round(9)}
+    constant = light_predictions(0 * X, Y, X[:1], counts, 0)[0]
+    assert constant == pytest.approx(np.average(Y, axis=0, weights=counts[0]))
 
 
 def test_guarded_shrinks_toward_the_baseline_with_distance():

@@ -1,6 +1,6 @@
-"""Random forest regression (Breiman, 2001), with scikit-learn's default settings."""
+"""Random forest regression (Breiman, 2001): with scikit-learn's settings, and a lighter kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from affela_assets.analysis.preparation import impute
-from affela_assets.core.records import Floats, ProblemSpec
+from affela_assets.core.records import Floats, Ints, ProblemSpec
 
 _TREES_AT_ONCE = 50
 
@@ -30,11 +30,42 @@ class Forest:
     ) -> Floats:
         from affela_assets.analysis.selectors.trees import tree_predictions
 
-        train, test = impute(train, test)
-        rng, n = np.random.default_rng(seed), len(train)
-        total = np.zeros((len(test), losses.shape[1]))
-        for grown in range(0, self.trees, _TREES_AT_ONCE):
-            draws = rng.integers(n, size=(min(_TREES_AT_ONCE, self.trees - grown), n))
-            counts = np.array([np.bincount(rows, minlength=n) for rows in draws])
-            total += tree_predictions(train, losses, test, counts, seed + grown)
-        return total / self.trees
+        return _bagged(tree_predictions, self.trees, train, losses, test, seed)
+
+
+@dataclass(frozen=True)
+class LightForest:
+    """A forest whose nodes try four cuts a feature, where `Forest` tries them all."""
+
+    version: ClassVar[int] = 1
+    trees: PositiveInt = 100
+
+    def predict(
+        self,
+        train: Floats,
+        losses: Floats,
+        test: Floats,
+        problems: Sequence[ProblemSpec],
+        seed: int,
+    ) -> Floats:
+        from affela_assets.analysis.selectors.light_trees import light_predictions
+
+        return _bagged(light_predictions, self.trees, train, losses, test, seed)
+
+
+def _bagged(
+    grow: Callable[[Floats, Floats, Floats, Ints, int], Floats],
+    trees: int,
+    train: Floats,
+    losses: Floats,
+    test: Floats,
+    seed: int,
+) -> Floats:
+    train, test = impute(train, test)
+    rng, n = np.random.default_rng(seed), len(train)
+    total = np.zeros((len(test), losses.shape[1]))
+    for grown in range(0, trees, _TREES_AT_ONCE):
+        draws = rng.integers(n, size=(min(_TREES_AT_ONCE, trees - grown), n))
+        counts = np.array([np.bincount(rows, minlength=n) for rows in draws])
+        total += grow(train, losses, test, counts, seed + grown)
+    return total / trees

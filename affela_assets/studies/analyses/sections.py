@@ -32,7 +32,7 @@ class FeatureChoice(Section):
 
 
 class ForwardSelection(Section):
-    search: Literal["quick", "exhaustive"] = "quick"
+    search: Literal["quick", "light", "exhaustive"] = "quick"
     max_features: PositiveInt = 30
     patience: PositiveInt = 5
     nested: bool = False

@@ -7,7 +7,7 @@ from typing import Any
 
 from affela_assets.analysis.choice import class_folds
 from affela_assets.analysis.selectors.estimator import as_selector
-from affela_assets.analysis.selectors.forest import Forest
+from affela_assets.analysis.selectors.forest import Forest, LightForest
 from affela_assets.analysis.selectors.guarded import Guarded
 from affela_assets.analysis.splits import GroupedFolds, SuiteProblem
 from affela_assets.core.errors import InputError
@@ -184,9 +184,7 @@ def _pieces(
     model, width = trial.selector.instance, len(trial.view.columns)
     if trial.forward:
         width = min(width, trial.forward.max_features)
-    # scikit-learn's trees cost about ten of ours, and so does most of what has no trees.
-    trees = model.trees if isinstance(model, Forest | Guarded) else 10 * _estimators(model)
-    work = trees * sum(len(fold.train) for fold in planned) * (width + 5)
+    work = _trees(model) * sum(len(fold.train) for fold in planned) * (width + 5)
     size = ceil(len(planned) / ceil(work / _PIECE))
     spans = (range(len(planned))[start : start + size] for start in range(0, len(planned), size))
     return tuple(
@@ -212,6 +210,12 @@ def _chosen(
     return (choices.Chosen(auditions, plain),)
 
 
-def _estimators(model: object) -> int:
+def _trees(model: object) -> float:
+    """A model's cost, in trees of `Forest`."""
+    if isinstance(model, Forest | Guarded):
+        return model.trees
+    if isinstance(model, LightForest):
+        return model.trees / 4
+    # scikit-learn's trees cost about ten of ours, and so does most of what has no trees.
     count = getattr(model, "n_estimators", 1)
-    return max(count, 1) if isinstance(count, int) else 1
+    return 10 * max(count, 1) if isinstance(count, int) else 10

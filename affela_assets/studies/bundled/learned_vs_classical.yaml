@@ -47,19 +47,19 @@ selection:
   selectors:
     knn:
       k: 15
-      forward_selection: {}
+      forward_selection: {search: light}
       only: {splits: [paper]}
     forest:
       trees: 250
-      forward_selection: {}
+      forward_selection: {search: light}
       only: {splits: [paper]}
     forest_nested:
       kind: forest
       trees: 250
-      forward_selection: {nested: true}
+      forward_selection: {search: light, nested: true}
       only: {splits: [grouped], feature_sets: &main [ela, transopt, deep_ela_v11, hybrid_v11]}
     forest_all:
-      kind: forest
+      kind: light_forest
       trees: 250
       only: {feature_sets: *main}
   splits:

@@ -6,9 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from affela_assets.analysis.racing import heats, with_trees
+from affela_assets.analysis.racing import heats, stand_in, with_trees
 from affela_assets.analysis.ranking import robust_ranking
 from affela_assets.analysis.selectors.estimator import as_selector
+from affela_assets.analysis.selectors.knn import NearestNeighbors
 from affela_assets.analysis.splits import GroupedFolds, RandomFolds
 from affela_assets.analysis.svr import predictability
 from affela_assets.analysis.validation import Task, predict_fold
@@ -25,7 +26,7 @@ from affela_assets.studies.layout import Layout
 from affela_assets.studies.pipeline import Pipeline
 from affela_assets.studies.planning.costs import Cost, seconds_of
 
-_FEW_TREES, _FEW_TARGETS, _FEW_RESAMPLES = (1, 4), 3, 1000
+_FEW_TREES, _FEW_TARGETS, _FEW_RESAMPLES, _FEW_TESTED = (1, 4), 3, 1000, 128
 _BYTES_A_NUMBER = 8
 
 Source = Callable[[Scope, Sequence[str]], tuple[Pipeline, Scope] | None]
@@ -119,7 +120,7 @@ class Rehearsals:
 
         def seconds(trees: int) -> float:
             light = with_trees(model, trees)
-            key = shape, len(fold.train), len(fold.test), getattr(light, "trees", None)
+            key = shape, len(fold.train), len(fold.test), type(light), getattr(light, "trees", None)
             return self._once(key, lambda: predict_fold(light, shown, fold, 0))
 
         few, more = _FEW_TREES
@@ -149,11 +150,34 @@ class Rehearsals:
         # Costs grow linearly with both the columns chosen and those left, so time the middle step.
         width, seconds = steps // 2 + 1, 0.0
         left -= steps // 2
-        for heat in heats(model, folds) if rules.search == "quick" else ():
+        model = stand_in(model) if rules.search == "light" else model
+        if rules.search == "light" and isinstance(model, NearestNeighbors):
+            seconds, left = self._neighbors(model, task, folds, width), 1
+        for heat in heats(model, folds) if rules.search != "exhaustive" else ():
             if left > heat.survivors:
                 seconds += left * self._fits(trial, heat.selector, task, heat.folds, width)
                 left = heat.survivors
         return Cost(steps * (seconds + left * self._fits(trial, model, task, folds, width)), 0)
+
+    def _neighbors(
+        self, model: NearestNeighbors, task: Task, folds: Sequence[Fold], width: int
+    ) -> float:
+        """Seconds to try every further column beside `width` − 1 chosen ones."""
+        from affela_assets.analysis.neighbor_search import losses_with_each
+
+        chosen, left = np.split(
+            np.random.default_rng(0).permutation(len(task.features.T)), [width - 1]
+        )
+
+        def seconds(tested: int) -> float:
+            few = [replace(folds[0], test=folds[0].test[:tested])]
+            return self._once(
+                (model, task.features.shape, len(few[0].train), tested),
+                lambda: losses_with_each(model.k, task, few, chosen.tolist(), left.tolist()),
+            )
+
+        each = max(seconds(_FEW_TESTED) - seconds(1), 0) / min(_FEW_TESTED, len(folds[0].test))
+        return sum(seconds(1) + each * len(fold.test) for fold in folds)
 
     def _audition(self, job: Audition, task: Task) -> Cost:
         outer, model = self._folds_of(job.trial.arena), as_selector(job.trial.selector.instance)
