@@ -126,6 +126,22 @@ def test_one_suite_to_another_beside_folds_of_one_suite(tmp_path):
     ]
 
 
+def test_further_training_problems_count_as_if_each_fold_had_them(tmp_path):
+    other = [ProblemSpec(f"p{i}", 3) for i in range(200)]
+    study = MadeUp(tmp_path, {"a": affine_specs(4), "b": other})
+    selectors = {"knn": {}, "more": {"kind": "knn", "also_train_on": ["b"]}}
+    study.run(selection=KNN | {"selectors": selectors, "splits": {"random": {"suites": ["a"]}}})
+    X, Y = study.task.features[:, :6], study.task.precision
+    listed = "SELECT problem_id FROM folds WHERE fold = '1' AND role = ? ORDER BY 1"
+    train, test = ([study.row[p] for (p,) in study.sql(listed, r)] for r in ("train", "test"))
+    found = "SELECT predicted FROM selector_predictions WHERE fold = '1' AND selector = ?"
+    for name, rows in (("knn", train), ("more", train + [study.row[p.problem_id] for p in other])):
+        model = make_pipeline(MinMaxScaler(), KNeighborsRegressor(15)).fit(X[rows], Y[rows])
+        predicted = np.array(study.sql(f"{found} ORDER BY problem_id", name))[:, 0]
+        by_name = np.argsort(ALGORITHMS)
+        assert predicted == pytest.approx(model.predict(X[test])[:, by_name])
+
+
 @pytest.mark.parametrize("nested", [False, True])
 def test_forward_selection_finds_the_planted_features(study, nested):
     search = {"max_features": 3, "nested": nested, "inner_folds": 3}
@@ -192,6 +208,9 @@ def test_a_score_out_of_range_fails_its_check(study, monkeypatch, metric):
             {"selectors": {"knn": {"forward_selection": {"nested": True, "inner_folds": 99}}}},
             "inner_folds: 99 folds need",
         ),
+        ({"selectors": {"knn": {"also_train_on": ["own"]}}}, "may test on those problems"),
+        ({"selectors": {"knn": {"also_train_on": ["x"]}}}, "also_train_on: unknown suite 'x'"),
+        ({"selectors": {"knn": {"also_train_on": ["own"], "forward_selection": {}}}}, "combine"),
         ({"feature_sets": ["god"]}, "selection.feature_sets.god: .*Did you mean 'good'"),
         ({"feature_sets": {"good": {"columns": ["d.*"]}}}, "unknown column"),
         ({"splits": {"grouped": {"k": 50}}}, "selection.splits.grouped: 50 folds need"),

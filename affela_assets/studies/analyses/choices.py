@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from affela_assets.analysis.choice import class_folds, inner_loss
-from affela_assets.analysis.selectors.estimator import as_selector
 from affela_assets.analysis.validation import Task
 from affela_assets.core.records import Fold
 from affela_assets.core.seeds import derive_seed
@@ -47,7 +46,7 @@ class Audition:
 
     def compute(self, work: Work) -> Tables:
         trial, truth = self.trial, self.trial.arena.read(work)
-        task, selector = trial.task(work, truth), as_selector(trial.selector.instance)
+        task, selector = trial.task(work, truth), trial.model(work)
         ranks, losses = trial.target == "mean_rank", []
         for outer in truth.folds:
             with at(f"{trial}, inside fold {outer.name}"):

@@ -1,7 +1,7 @@
 """Which problems and feature columns an analysis works on, and reading them as arrays."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any, Protocol
@@ -46,6 +46,13 @@ class Scope:
 
     def keys(self, *assets: str) -> list[Key]:
         return [Key(asset, partition) for asset in assets for partition in self.partitions]
+
+    def within(self, work: Work) -> Work:
+        """The inputs that are these problems' partitions."""
+        stems = tuple(f"{partition}." for partition in self.partitions)
+        return replace(
+            work, inputs=tuple(b for b in work.inputs if b.stored.file.startswith(stems))
+        )
 
     def problems(self, layout: Layout) -> list[SuiteProblem]:
         """The problems as `read_problems` will give them."""

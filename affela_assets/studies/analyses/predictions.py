@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from affela_assets.analysis.metrics import chosen_loss, pairwise_ranking_error
-from affela_assets.analysis.selectors.estimator import as_selector
 from affela_assets.analysis.validation import predict_fold, tested, training_means
 from affela_assets.core.records import Floats, Fold
 from affela_assets.studies.analyses.inputs import labelled, partition_name, stage_of
@@ -44,11 +43,10 @@ class Piece:
         trial = self.trial
         truth = trial.arena.read(work)
         task, folds = trial.task(work, truth), truth.folds[self.start : self.stop]
-        predicted = []
+        selector, predicted = trial.model(work), []
         for fold in folds:
             seen = task.columns(kept_columns(work, trial, fold.name)) if self.searches else task
             with at(f"{trial}, fold {fold.name}"):
-                selector = as_selector(trial.selector.instance)
                 predicted.append(predict_fold(selector, seen, fold, trial.seed))
         rows = _rows(trial.arena, truth, folds, trial.labels, np.concatenate(predicted))
         return {"selector_predictions": rows}

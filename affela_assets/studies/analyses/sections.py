@@ -49,6 +49,7 @@ class SelectorKeys(Section):
 
     forward_selection: ForwardSelection | None = None
     only: Only = Only()
+    also_train_on: Names | None = None
 
 
 class SplitKeys(Section):

@@ -53,7 +53,7 @@ def stages(section: Selection, study: Study, layout: Layout) -> list[Stage]:
         baselines.append(baseline := predictions.Baselines(arena))
         summaries.append(evaluations.Evaluation(baseline))
         contenders: list[predictions.Piece] = []
-        for trial in _trials(section, arena, selectors, views):
+        for trial in _trials(section, arena, selectors, views, layout):
             own_searches = _searches(trial, problems, planned)
             own = _pieces(trial, planned, own_searches)
             found += own_searches
@@ -141,6 +141,7 @@ def _trials(
     arena: Arena,
     selectors: Sequence[tuple[Component, SelectorKeys]],
     views: Mapping[str, FeatureView],
+    layout: Layout,
 ) -> list[Trial]:
     return [
         Trial(
@@ -150,11 +151,26 @@ def _trials(
             section.target,
             section.repetitions,
             keys.forward_selection,
+            _extra(selector, keys, arena, layout),
         )
         for selector, keys in selectors
         if arena.split in (keys.only.splits or section.splits)
         for name in keys.only.feature_sets or views
     ]
+
+
+def _extra(selector: Component, keys: SelectorKeys, arena: Arena, layout: Layout) -> Scope | None:
+    if keys.also_train_on is None:
+        return None
+    with at(f"selection.selectors.{selector.name}.also_train_on"):
+        found = {scope.dim: scope for scope in scopes(layout, keys.also_train_on)}.get(arena.dim)
+        if keys.forward_selection or arena.caps:
+            raise InputError("does not combine with forward_selection, or a split's evaluations")
+        if found and set(found.partitions) & set(arena.division.scope.partitions):
+            raise InputError(
+                f"the split {arena.split!r} may test on those problems; give it other `suites`"
+            )
+    return found
 
 
 def _least_training(

@@ -3,16 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
+from affela_assets.analysis.selectors.estimator import as_selector
+from affela_assets.analysis.selectors.supplemented import Supplemented
 from affela_assets.analysis.splits import SuiteProblem
 from affela_assets.analysis.validation import Task
 from affela_assets.core.errors import InputError
+from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Floats, Fold
 from affela_assets.core.seeds import derive_seed
 from affela_assets.studies.analyses.capped import Cap
 from affela_assets.studies.analyses.folds import Division, read_folds
 from affela_assets.studies.analyses.inputs import (
     FeatureView,
+    Scope,
     partition_name,
     positions,
     read_problems,
@@ -54,9 +59,15 @@ class Arena:
         return [*self.division.inputs(), self.division.key, *scores]
 
     def read(self, work: Work) -> Truth:
-        problems = read_problems(work)
+        own = self.division.scope.within(work)
+        problems = read_problems(own)
+        table = work.read("capped_performance") if self.caps else own.read("performance")
+        folds = read_folds(work, [problem.problem_id for problem in problems])
+        return self.truth(problems, folds, table)
+
+    def truth(self, problems: list[SuiteProblem], folds: list[Fold], table: pa.Table) -> Truth:
+        """With the scores in `table`, which must be complete."""
         ids = [problem.problem_id for problem in problems]
-        table = work.read("capped_performance" if self.caps else "performance")
         cells = positions(table["problem_id"], ids), positions(table["algorithm"], self.algorithms)
         scores = np.full((2, len(ids), len(self.algorithms)), np.nan)
         scores[0][cells], scores[1][cells] = table["normalized_precision"], table["mean_rank"]
@@ -65,17 +76,20 @@ class Arena:
             raise InputError(
                 f"{len(lacking)} scores are missing, such as {algorithm!r} on {problem!r}"
             )
-        return Truth(problems, read_folds(work, ids), *scores)
+        return Truth(problems, folds, *scores)
 
 
 @dataclass(frozen=True)
 class Trial:
+    """`extra` are problems that join every training set, and are never tested on."""
+
     arena: Arena
     selector: Component
     view: FeatureView
     target: Target
     repetitions: Repetitions
     forward: ForwardSelection | None
+    extra: Scope | None = None
 
     @property
     def labels(self) -> dict[str, object]:
@@ -94,7 +108,9 @@ class Trial:
         return partition_name(arena.dim, arena.split, self.view.name, self.selector.name, *piece)
 
     def inputs(self) -> list[Key]:
-        return [*self.arena.inputs(), *self.arena.division.scope.keys(*self.view.assets)]
+        assets = self.view.assets
+        extra = self.extra.keys("problems", "performance", *assets) if self.extra else []
+        return [*self.arena.inputs(), *self.arena.division.scope.keys(*assets), *extra]
 
     def settings(self) -> dict[str, object]:
         return {
@@ -108,6 +124,17 @@ class Trial:
         }
 
     def task(self, work: Work, truth: Truth) -> Task:
+        return self._task(self.arena.division.scope.within(work), truth)
+
+    def model(self, work: Work) -> Selector:
+        selector = as_selector(self.selector.instance)
+        if self.extra is None:
+            return selector
+        own = self.extra.within(work)
+        truth = self.arena.truth(read_problems(own), [], own.read("performance"))
+        return Supplemented(selector, self._task(own, truth))
+
+    def _task(self, work: Work, truth: Truth) -> Task:
         ids = [problem.problem_id for problem in truth.problems]
         targets = truth.mean_rank if self.target == "mean_rank" else truth.precision
         features = self.view.read(work, ids, self.repetitions)

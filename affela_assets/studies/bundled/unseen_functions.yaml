@@ -2,7 +2,7 @@ description: >-
   Other features and selectors on Petelin and Cenikj's problems and split. The selector "chosen" is,
   for each held-out class, the one that did best on classes held out of the other 23.
 
-# Down to `performance`, this is group_generalization, whose partitions it reuses if they are there.
+# Down to `performance`, this repeats group_generalization, whose partitions it reuses if it can.
 dimensions: [5]
 problems:
   affine:
@@ -10,6 +10,7 @@ problems:
     alphas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
     same_function: true
     floor: 1.0e-20
+  random: {count: 3168, seed: 1}  # Only ever trained on. The encoders learnt from other seeds.
 problems_per_partition: 1584
 samples: {points: 500}
 algorithms:
@@ -45,6 +46,18 @@ selection:
     guarded: {trees: 30, only: {feature_sets: [scaled_ela, curvature]}}
     pairwise_linear: {}
     pairwise_trees: {}
+    forest_random:
+      kind: forest
+      trees: 30
+      also_train_on: [random]
+      only: {feature_sets: [scaled_ela, curvature]}
+    pairwise_trees_random:
+      kind: pairwise_trees
+      also_train_on: [random]
+      only: {feature_sets: [learned, classical]}
   splits:
-    unseen_class: {train_instances: [1, 2, 3, 4, 5], test_instances: [6, 7, 8, 9, 10]}
+    unseen_class:
+      train_instances: [1, 2, 3, 4, 5]
+      test_instances: [6, 7, 8, 9, 10]
+      suites: [affine]
   choice: {folds: 4, problems: 4000}
