@@ -1,4 +1,4 @@
-"""Paper 1's slowest analyses at full size, and the quick routes beside scikit-learn's.
+"""Paper 1's forward selection at full size, and the quick routes beside scikit-learn's.
 
 The full size is all 8,280 problems at d=3, with one sample each: an analysis sees one row per
 problem however many there are. A folder named as the argument keeps the study for a repeat.
@@ -11,10 +11,11 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from affela_assets.analysis.forward import forward_selection, kept
+from affela_assets.analysis.preparation import impute_and_scale
 from affela_assets.analysis.selectors.estimator import as_selector
 from affela_assets.analysis.selectors.forest import Forest
 from affela_assets.analysis.splits import RandomFolds
-from affela_assets.analysis.svr import predictability
+from affela_assets.analysis.svr import fit, predictability
 from affela_assets.analysis.validation import cross_loss
 from affela_assets_tests.benchmarks.runs import bundled, watched_run, workspace
 from affela_assets_tests.benchmarks.timing import show
@@ -29,26 +30,37 @@ def full_size(root):
     del keys["problems"]["ma_bbob"]
     keys["selection"] = {
         "feature_sets": {"hybrid_v11": keys["selection"]["feature_sets"]["hybrid_v11"]},
-        "selectors": {"forest": keys["selection"]["selectors"]["forest"]},
+        "selectors": {
+            name: {"kind": "forest", "trees": 250, "forward_selection": {"search": search}}
+            for name, search in (("forest", "quick"), ("light", "light"))
+        },
         "splits": {"paper": keys["selection"]["splits"]["paper"]},
     }
     lab = Lab(root, keys, "paper_1")
     watched_run(lab)
-    minutes = dict(lab.sql("SELECT asset, sum(seconds) / 60 FROM lineage GROUP BY ALL"))
-    [(steps,)] = lab.sql("SELECT max(step) FROM selection_paths")
-    rows = [
-        (f"Forward selection, 201 features, {steps} steps", f"{minutes['selection_paths']:.1f}"),
-        ("SVRs with RFE, one of the two dimensions", f"{minutes['feature_predictability']:.1f}"),
-    ]
-    show("At full size", ("Work", "Minutes on one core"), rows)
+    rows = lab.sql(
+        """SELECT settings->>'$.forward_selection.search', max(step), count(*) FILTER (kept),
+               format('{:.4f} ± {:.4f}', any_value(value), any_value(high - value)),
+               round(any_value(seconds) / 60, 1)
+        FROM selection_paths JOIN selector_evaluations USING (selector)
+        JOIN lineage ON asset = 'selection_paths' AND selector = (settings->>'selector')
+        WHERE metric = 'normalized_precision' GROUP BY ALL"""
+    )
+    show("At full size", ("Search", "Steps", "Kept", "Precision", "Minutes on one core"), rows)
+    errors = "SELECT source_set, target_set, round(avg(nrmse), 2) FROM feature_predictability"
+    rows = lab.sql(f"{errors} GROUP BY ALL ORDER BY ALL")
+    show("Table 1 from one sample a problem", ("From", "To", "Normalised RMSE"), rows)
     return lab.open()
 
 
-def small_tasks(pipeline):
-    """Random parts of the full task, each with 2,000 other problems to judge its features on."""
-    [search] = pipeline.stages["selection_paths"].jobs.values()
+def full_task(pipeline):
+    search, _ = pipeline.stages["selection_paths"].jobs.values()
     work = pipeline.work(search.key)
-    task = search.trial.task(work, search.trial.arena.read(work))
+    return search.trial.task(work, search.trial.arena.read(work))
+
+
+def small_tasks(task):
+    """Random parts of the full task, each with 2,000 other problems to judge its features on."""
     for rng in map(np.random.default_rng, range(DRAWS)):
         part = task.columns(rng.choice(task.features.shape[1], COLUMNS, replace=False))
         rows = rng.permutation(len(task.problems))
@@ -98,8 +110,26 @@ def regressions(task):
     show("The SVR's normalised RMSE", ("Targets", "quick", "libsvm", "Largest gap"), [row])
 
 
+def solvers_at_full_size(task):
+    """ELA's 77 features predict every fourth of Deep-ELA's 24, on one fold."""
+    fold = RandomFolds(5).folds(task.problems, 0)[0]
+    scaled = impute_and_scale(task.features, task.features[:0])[0].T
+    design = np.vstack([scaled[:77], np.ones(len(task.problems))])
+
+    def error(y, solver):
+        residuals = fit(design[:, fold.train], y[fold.train], solver) @ design - y
+        return np.sqrt(np.mean(residuals[fold.test] ** 2)) / y.std()
+
+    rows = (
+        (s, f"{np.mean([error(y, s) for y in scaled[-24::4]]):.3f}") for s in ("quick", "libsvm")
+    )
+    show("The SVR's solvers on all problems", ("Solver", "Normalised RMSE"), rows)
+
+
 if __name__ == "__main__":
     with workspace(*sys.argv[1:]) as folder:
-        tasks = list(small_tasks(full_size(folder)))
+        whole = full_task(full_size(folder))
+    solvers_at_full_size(whole)
+    tasks = list(small_tasks(whole))
     searches(tasks)
     regressions(tasks[0][0])
