@@ -57,7 +57,7 @@ def _lanes(values: Floats) -> Floats:
     padded = np.pad(values, ((0, 0), (0, -values.shape[1] % WIDTH)))
     grouped = zeros(padded.shape[1] // WIDTH, len(values) * WIDTH)
     grouped[:] = padded.reshape(len(values), -1, WIDTH).swapaxes(0, 1).reshape(grouped.shape)
-    return grouped  # type: ignore[no-any-return]
+    return grouped
 
 
 @kernel

@@ -11,12 +11,14 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from affela_assets.analysis.forward import forward_selection, kept
+from affela_assets.analysis.metrics import ratio_interval
 from affela_assets.analysis.preparation import impute_and_scale
 from affela_assets.analysis.selectors.estimator import as_selector
 from affela_assets.analysis.selectors.forest import Forest
-from affela_assets.analysis.splits import RandomFolds
+from affela_assets.analysis.splits import GroupedFolds, RandomFolds
 from affela_assets.analysis.svr import fit, predictability
 from affela_assets.analysis.validation import cross_loss
+from affela_assets.studies.analyses.searches import kept_columns
 from affela_assets_tests.benchmarks.runs import bundled, watched_run, workspace
 from affela_assets_tests.benchmarks.timing import show
 from affela_assets_tests.platform.harness import Lab
@@ -57,6 +59,25 @@ def full_task(pipeline):
     search, _ = pipeline.stages["selection_paths"].jobs.values()
     work = pipeline.work(search.key)
     return search.trial.task(work, search.trial.arena.read(work))
+
+
+def kept_features_on_new_folds(pipeline, task):
+    """A search flatters its own folds and forests, so both are drawn afresh."""
+    rows, found = [], {}
+    for search in pipeline.stages["selection_paths"].jobs.values():
+        columns = kept_columns(pipeline.gather([search.key]), search.trial, "")
+        found[search.rules.search] = task.columns(columns)
+    for name, split in (("random", RandomFolds(10)), ("grouped", GroupedFolds(10))):
+        folds = split.folds(task.problems, 1)
+        quick, light = (
+            np.array([cross_loss(Forest(250), found[search], [fold], 1) for fold in folds])
+            for search in ("quick", "light")
+        )
+        gap, low, _ = ratio_interval(light - quick, np.ones(10), np.arange(10))
+        rows.append(
+            (name, f"{quick.mean():.4f}", f"{light.mean():.4f}", f"{gap:.4f} ± {gap - low:.4f}")
+        )
+    show("The kept features on new folds", ("Folds", "quick", "light", "Difference"), rows)
 
 
 def small_tasks(task):
@@ -128,7 +149,9 @@ def solvers_at_full_size(task):
 
 if __name__ == "__main__":
     with workspace(*sys.argv[1:]) as folder:
-        whole = full_task(full_size(folder))
+        pipeline = full_size(folder)
+        whole = full_task(pipeline)
+        kept_features_on_new_folds(pipeline, whole)
     solvers_at_full_size(whole)
     tasks = list(small_tasks(whole))
     searches(tasks)

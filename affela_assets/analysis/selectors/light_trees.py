@@ -4,6 +4,8 @@ They lie between CART and extremely randomised trees (Geurts et al., 2006). Noth
 one pass over a node tries sixteen features. As in `trees`, only what test rows enter is grown.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import uint32
 from numpy.typing import NDArray
@@ -83,7 +85,7 @@ def _push(stack: Ints, at: int, start: int, stop: int, first: int, last: int) ->
 
 
 @inline
-def _below(state: np.uint64, count: int) -> tuple[np.uint64, int]:
+def _below(state: np.uint64, count: int) -> tuple[np.uint64, Any]:
     """The generator's next state, and a whole number below `count`."""
     state = state * _MULTIPLIER + _INCREMENT
     return state, (np.int64(state >> np.uint64(32)) * count) >> 32

@@ -1,0 +1,172 @@
+"""The tables of docs/reproduction.md, from the shipped results. Nothing is run again.
+
+A path as the argument also gets the README's figure.
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from matplotlib import rc_context
+
+from affela_assets.analysis.metrics import ratio_interval
+from affela_assets.reports.figures.canvas import GREY, canvas, line_style
+from affela_assets_tests.benchmarks.timing import show
+from affela_assets_tests.platform.harness import ROOT
+
+RESULTS = ROOT / "data/results/learned_vs_classical"
+WHO = ["dim", "split", "selector", "feature_set"]
+SETS = {
+    "ela": "Classical ELA",
+    "transopt": "TransOpt",
+    "deep_ela_v11": "Deep-ELA v1.1",
+    "hybrid_v11": "All three",
+}
+PROTOCOLS = {
+    ("paper", "forest"): "The paper's protocol",
+    ("grouped", "forest_nested"): "Grouped folds, nested selection",
+    ("paper", "forest_all"): "Random folds, all features",
+    ("leave_instance_out", "forest_all"): "Unseen instance, all features",
+    ("grouped", "forest_all"): "Grouped folds, all features",
+    ("equal_budget", "forest_all"): "Grouped folds, equal budgets, all features",
+    ("leave_function_out", "forest_all"): "Unseen function, all features",
+    ("other_suite", "forest_all"): "MA-BBOB, all features",
+}
+RIVALS = [
+    ("ela", "transopt"),
+    ("ela", "deep_ela_v10"),
+    ("ela", "deep_ela_v11"),
+    ("deep_ela_v11", "transopt"),
+    ("learned_v11", "transopt"),
+    ("learned_v11", "deep_ela_v11"),
+    ("hybrid_v10", "ela"),
+    ("hybrid_v11", "ela"),
+]
+
+
+def table(name):
+    return pd.read_parquet(RESULTS / f"{name}.parquet")
+
+
+def interval(value, low, high, digits=2):
+    if np.isnan(value):
+        return "no gap"
+    half = "" if np.isnan(low) else f" ± {(high - low) / 2:.{digits}f}"
+    return f"{value:.{digits}f}{half}".replace("-", "−")
+
+
+def mean_interval(values):
+    values = np.asarray(values)
+    return interval(*ratio_interval(values, np.ones(len(values)), np.arange(len(values))))
+
+
+def show_frame(title, frame):
+    flat = frame.reset_index()
+    names = [" ".join(map(str, c)).strip() if isinstance(c, tuple) else c for c in flat.columns]
+    show(title, names, flat.itertuples(index=False))
+
+
+def gaps():
+    rows = (
+        table("selector_evaluations").query("metric == 'gap_closed'").dropna(subset="feature_set")
+    )
+    return rows.assign(text=list(map(interval, rows.value, rows.low, rows.high))).set_index(WHO)
+
+
+def protocol():
+    kept = table("selection_paths").query("kept and split == 'paper'").groupby(WHO).size()
+    rank = table("selector_ranking").set_index(WHO)["rank"]
+    rows = gaps().join(kept.rename("features"), how="inner").join(rank)
+    cells = rows.text + " (" + rows.features.astype(str) + "; " + rows["rank"].astype(str) + ")"
+    wide = cells.droplevel("split").unstack(["selector", "dim"]).sort_index(axis=1)
+    show_frame("The paper's protocol: gap closed (features kept; robust rank)", wide)
+    single = table("selector_evaluations").query(
+        "selector == 'sbs' and metric.str.contains('norm')"
+    )
+    single = single.assign(text=[interval(*r, 3) for r in single[["value", "low", "high"]].values])
+    show_frame("The single best solver", single.pivot(index="split", columns="dim", values="text"))
+
+
+def leads():
+    rows = table("selector_predictions").sort_values("problem_id")
+    losses = dict(iter(rows.fillna({"feature_set": ""}).groupby(WHO)))
+    found = []
+    for (dim, split, selector, name), own in losses.items():
+        for rival in (r for n, r in RIVALS if n == name and (dim, split, selector, r) in losses):
+            theirs, single = losses[dim, split, selector, rival], losses[dim, split, "sbs", ""]
+            lead = theirs.normalized_precision.to_numpy() - own.normalized_precision.to_numpy()
+            estimate = ratio_interval(lead, single.normalized_precision.to_numpy(), own.fold)
+            found.append((split, selector, f"{name} over {rival}", dim, interval(*estimate)))
+    frame = pd.DataFrame(found, columns=["split", "selector", "lead", "dim", "text"])
+    wide = frame.pivot(index=["split", "selector", "lead"], columns="dim", values="text")
+    show_frame("Paired leads in the gap closed", wide)
+
+
+def thrift():
+    paths, rows = table("selection_paths").query("split == 'paper'"), []
+    for (dim, selector), own in paths.groupby(["dim", "selector"]):
+        level = own.query("feature_set == 'ela'").loss.min()
+        steps = own[own.loss <= level].groupby("feature_set").step.min()
+        rows.append(
+            (dim, selector, *(steps.get(s, "never") for s in ("ela", "hybrid_v10", "hybrid_v11")))
+        )
+    header = ("d", "Selector", "ela", "hybrid_v10", "hybrid_v11")
+    show("Features needed to reach ELA's lowest loss in the search", header, rows)
+
+
+def picks():
+    rows = table("selector_picks").query("split in ('paper', 'equal_budget')").fillna("")
+    counts = rows.pivot(index=WHO, columns="algorithm", values="problems")
+    show_frame("Share of picks", counts.div(counts.sum(axis=1), axis=0).round(3))
+
+
+def comparisons():
+    ratios = table("signal_to_noise").query("0 < ratio < inf").groupby(["dim", "feature_set"]).ratio
+    show_frame("Signal to noise", ratios.agg(["min", "median", "mean", "max"]).round(3))
+    pairs = table("feature_correlations").assign(size=lambda rows: rows.spearman.abs())
+    peaks = pairs.groupby(["dim", "set_1", "set_2", "feature_1"])["size"].max().dropna()
+    shares = (peaks > 0.5).groupby(["dim", "set_1", "set_2"]).agg(["sum", "count"])
+    show_frame("Features of set 1 that correlate above 0.5 with one of set 2", shares)
+    errors = table("feature_predictability").dropna().groupby(["dim", "source_set", "target_set"])
+    show_frame("Table 1", errors.nrmse.agg(mean_interval).unstack(fill_value="–"))
+
+
+def stricter():
+    text = gaps().text.unstack("feature_set")[list(SETS)]
+    for dim, rows in text.groupby("dim"):
+        lines = [(name, *rows.loc[dim, *key]) for key, name in PROTOCOLS.items()]
+        show(f"Gap closed at d = {dim}", ("Evaluation", *SETS.values()), lines)
+
+
+def hours():
+    spent = table("lineage").groupby("asset").seconds.agg(["count", "sum"])
+    spent.loc["all"] = spent.sum()
+    rows = ((asset, int(count), f"{s / 3600:.2f}") for asset, count, s in spent.itertuples())
+    show("Time", ("Asset", "Partitions", "Core-hours"), rows)
+
+
+def figure(path):
+    rows, shown = gaps(), [key for key in PROTOCOLS if key[0] != "leave_instance_out"]
+    with rc_context({"font.size": 9, "axes.spines.top": False, "axes.spines.right": False}):
+        drawing, axes = canvas(8.5, 4.2, 1, 2, sharex=True, sharey=True)
+        for ax, dim in zip(axes, (3, 10), strict=True):
+            ax.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
+            for i, (name, label) in enumerate(SETS.items()):
+                own = rows.loc[[(dim, *key, name) for key in shown]]
+                y, style = np.arange(len(shown)) + 0.18 * (i - 1.5), line_style(i)
+                ax.hlines(y, own.low, own.high, color=style["color"], linewidth=1)
+                ax.plot(own.value, y, **style | {"linestyle": "", "markersize": 4.5}, label=label)
+            ax.set(title=f"d = {dim}", ylim=(len(shown) - 0.5, -0.5))
+            ax.set_yticks(range(len(shown)), [PROTOCOLS[key] for key in shown])
+            ax.grid(axis="x", color="#e4e4e4")
+        drawing.supxlabel("gap closed: 0 is the single best solver, 1 the virtual best", size=9)
+        key = axes[0].get_legend_handles_labels()
+        drawing.legend(*key, loc="outside upper right", ncols=4, frameon=False)
+        drawing.savefig(path, dpi=130)
+
+
+if __name__ == "__main__":
+    for part in (protocol, leads, thrift, picks, comparisons, stricter, hours):
+        part()
+    for path in sys.argv[1:]:
+        figure(path)
