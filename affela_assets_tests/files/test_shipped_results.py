@@ -41,10 +41,9 @@ def test_a_few_problems_run_again_give_their_scores(tmp_path):
 @pytest.mark.parametrize("split", ["paper", "leave_function_out"])
 def test_the_evaluations_follow_from_the_picks_the_folds_and_the_scores(split):
     scores = table("performance").set_index(["problem_id", "algorithm"]).normalized_precision
-    single = []
+    matrix, single = scores.unstack(), []
     for _, fold in table("folds", dim=3, split=split).groupby("fold"):
         train, test = (fold.problem_id[fold.role == role] for role in ("train", "test"))
-        matrix = scores.unstack()
         single += list(matrix.loc[test, matrix.loc[train].mean().idxmin()])
     who = {"dim": 3, "split": split, "selector": "forest_all", "feature_set": "hybrid_v11"}
     picks = table("selector_predictions", **who)

@@ -4,20 +4,18 @@ They lie between CART and extremely randomised trees (Geurts et al., 2006). Noth
 one pass over a node tries sixteen features. As in `trees`, only what test rows enter is grown.
 """
 
-from typing import Any
-
 import numpy as np
 from numba import uint32
 from numpy.typing import NDArray
 
 from affela_assets.analysis.selectors.light_cuts import LANES, try_cuts
+from affela_assets.analysis.selectors.node_draws import draw_below, first_state
 from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import inline, zeros
 from affela_assets.core.records import Floats, Ints
 
 Rows = NDArray[np.uint32]
 Singles = NDArray[np.float32]
-_MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
 
 
 def light_predictions(
@@ -85,17 +83,10 @@ def _push(stack: Ints, at: int, start: int, stop: int, first: int, last: int) ->
 
 
 @inline
-def _below(state: np.uint64, count: int) -> tuple[np.uint64, Any]:
-    """The generator's next state, and a whole number below `count`."""
-    state = state * _MULTIPLIER + _INCREMENT
-    return state, (np.int64(state >> np.uint64(32)) * count) >> 32
-
-
-@inline
 def _pair(state: np.uint64, start: int, stop: int) -> tuple[np.uint64, tuple[int, int]]:
     """The generator's next state, and two different positions."""
-    state, one = _below(state, stop - start)
-    state, other = _below(state, stop - start - 1)
+    state, one = draw_below(state, stop - start)
+    state, other = draw_below(state, stop - start - 1)
     return state, (start + one, start + other + (other >= one))
 
 
@@ -109,15 +100,14 @@ def _best_feature(
     outputs: tuple[int, ...],
 ) -> int:
     """−1 if no cut divides the node. Its `key` alone decides the draws, whatever else is grown."""
-    state = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
-    state, a = _pair(state ^ (state >> np.uint64(29)), start, stop)
+    state, a = _pair(first_state(key), start, stop)
     state, b = _pair(state, start, stop)
     state, c = _pair(state, start, stop)
     state, d = _pair(state, start, stop)
     for first in range(0, k, LANES):
         try_cuts(arrays, first, start, stop, (a, b, c, d), outputs)
     # In small nodes many features gain the same. The first from a random one on takes the cut.
-    gains, (_, f), best, top = arrays[3], _below(state, k), -1, np.float32(-1)
+    gains, (_, f), best, top = arrays[3], draw_below(state, k), -1, np.float32(-1)
     for _step in range(k):
         gain = gains[uint32(f)]
         best, top, f = f if gain > top else best, max(top, gain), f + 1 if f + 1 < k else 0

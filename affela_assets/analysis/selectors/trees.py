@@ -12,6 +12,7 @@ from numba import uint32
 from numba.cpython.unsafe import tuple as tuples
 from numpy.typing import NDArray
 
+from affela_assets.analysis.selectors.node_draws import draw_below, first_state
 from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats, Ints
 
@@ -114,11 +115,9 @@ def _push(stack: Ints, at: int, start: int, stop: int, first: int, last: int, si
 @kernel(_nrt=False)
 def _shuffle(features: Ints, key: int) -> None:
     """A permutation decided by the node alone, whichever other branches have been grown."""
-    state = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
-    state ^= state >> np.uint64(29)
+    state = first_state(key)
     for i in range(len(features)):
-        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        j = (np.int64(state >> np.uint64(32)) * (i + 1)) >> 32
+        state, j = draw_below(state, i + 1)
         features[i] = features[j]
         features[j] = i
 
