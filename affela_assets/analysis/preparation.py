@@ -31,14 +31,16 @@ def quantiles(train: Floats, test: Floats) -> tuple[Floats, Floats]:
 
     Missing values sit at the median. Values beyond the training range add up to 1 more.
     """
-    both = np.concatenate([train, test])
-    placed = np.full(both.shape, 0.5)
-    for column, values in enumerate(both.T):
+    columns = np.ascontiguousarray(train.T)
+    placed, test_placed = np.full(columns.shape, 0.5), np.full(test.shape, 0.5)
+    for column, values in enumerate(columns):
         known = np.isfinite(values)
-        levels, counts = np.unique(values[: len(train)][known[: len(train)]], return_counts=True)
+        levels, level, counts = np.unique(values[known], return_inverse=True, return_counts=True)
         if len(levels) > 1:
             middles = (np.cumsum(counts) - counts / 2) / counts.sum()
-            values = values[known]
-            beyond = (values - values.clip(levels[0], levels[-1])) / (levels[-1] - levels[0])
-            placed[known, column] = np.interp(values, levels, middles) + beyond.clip(-1, 1)
-    return placed[: len(train)], placed[len(train) :]
+            placed[column, known] = middles[level]
+            known = np.isfinite(test[:, column])
+            new = test[known, column]
+            beyond = (new - new.clip(levels[0], levels[-1])) / (levels[-1] - levels[0])
+            test_placed[known, column] = np.interp(new, levels, middles) + beyond.clip(-1, 1)
+    return np.ascontiguousarray(placed.T), test_placed

@@ -79,6 +79,23 @@ def test_a_tree_is_scikit_learns_but_for_ties_between_features(features, levels)
     assert agree.all() if features == 1 else agree.mean() > 0.5
 
 
+def test_a_large_tree_rules_out_no_cut_that_scikit_learn_takes():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2**20, size=(6000, 3)).astype(float)
+    # Leaves are pure before nodes get so small that features tie.
+    cell = (X[:, 0] // 2**17 + 3 * (X[:, 1] > 4e5) + 5 * (X[:, 2] > X[:, 0])).astype(int)
+    Y, counts = rng.normal(size=(20, 4))[cell], rng.poisson(1, size=(1, 3000))
+    peer = DecisionTreeRegressor(random_state=0).fit(X[:3000], Y[:3000], counts[0])
+    ours = tree_predictions(X[:3000], Y[:3000], X[3000:], counts, 0)
+    assert np.isclose(ours, peer.predict(X[3000:])).all(axis=1).mean() > 0.99
+    noisy = Y[:3000] + rng.standard_t(3, size=(3000, 4))
+    peer.fit(X[:3000, :1], noisy, counts[0])
+    test = X[3000:, :1] + 0.25
+    assert tree_predictions(X[:3000, :1], noisy, test, counts, 0) == pytest.approx(
+        peer.predict(test)
+    )
+
+
 def test_the_forest_is_as_close_to_scikit_learns_as_that_is_to_itself():
     X, Y = TASK.features, TASK.targets
     first, second = (

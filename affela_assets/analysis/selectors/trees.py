@@ -1,8 +1,8 @@
 """Fully grown regression trees of several outputs: CART (Breiman et al., 1984), squared error.
 
-The splits are exact, as scikit-learn's are. Two things make them cheaper. Each feature is sorted
-once per forest, and stays sorted as nodes divide. And the test rows go down the tree while it
-grows, so a branch that none of them enters is never grown, and no tree is stored.
+The splits are exact, as scikit-learn's are. Three things make them cheaper. Each feature is sorted
+once per forest, and stays sorted as nodes divide. A bound rules out whole blocks of cuts. And the
+test rows go down the tree while it grows, so a branch that none of them enters is never grown.
 """
 
 from typing import Any
@@ -12,6 +12,7 @@ from numba import uint32
 from numba.cpython.unsafe import tuple as tuples
 from numpy.typing import NDArray
 
+from affela_assets.analysis.selectors.block_sums import BLOCK, add_block
 from affela_assets.analysis.selectors.node_draws import draw_below, first_state
 from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats, Ints
@@ -19,10 +20,13 @@ from affela_assets.core.records import Floats, Ints
 Rows = NDArray[np.uint32]
 Singles = NDArray[np.float32]
 # One zero per output. Its length is part of its type, so the sums over outputs stay in registers.
-Zeros = tuple[np.float32, ...]
+Zeros = tuple[float, ...]
+# A row's weighted residuals, its weight and the residuals' length, padded to whole vectors.
+Sums = tuple[np.float32, ...]
 # In small nodes many features give the very same split. The first in a random order takes it,
 # and a later one must be better by more than rounding.
 _MARGIN = np.float32(1 + 1e-5)
+_ZERO, _QUARTER = np.float32(0), np.float32(0.2501)  # With room for rounding.
 tuple_setitem: Any = tuples.tuple_setitem
 
 
@@ -32,9 +36,10 @@ def tree_predictions(
     """The sum over trees of the test rows' predictions; tree t sees row i `counts[t, i]` times."""
     columns = np.ascontiguousarray(train.T)
     order = np.argsort(columns, axis=1).astype(np.uint32)
-    zeros = (np.float32(0),) * losses.shape[1]
+    zeros = (0.0,) * losses.shape[1]
+    sums = (np.float32(0),) * (len(zeros) + 2 + -(len(zeros) + 2) % 4)
     losses, test = np.array(losses, np.float64, order="C"), np.array(test, order="C")
-    return _forest(columns, order, losses, test, counts.astype(np.float32), seed, zeros)
+    return _forest(columns, order, losses, test, counts.astype(np.float32), seed, zeros, sums)
 
 
 @kernel
@@ -46,12 +51,13 @@ def _forest(
     counts: Singles,
     seed: int,
     zeros: Zeros,
+    sums: Sums,
 ) -> Floats:
     k, n = columns.shape
     total = np.zeros((len(test), len(zeros)))
     # A node's rows, sorted by each feature, are rows[depth % 2, :, start:stop].
     rows = np.empty((2, k, n + 1), np.uint32)
-    residuals = np.empty((n, len(zeros) + 1), np.float32)
+    residuals = np.zeros((n, len(sums)), np.float32)
     mean = np.empty(len(zeros))
     goes_left = np.empty(n, np.uint8)
     queries = np.arange(len(test))
@@ -70,12 +76,14 @@ def _forest(
             pending -= 1
             start, stop, first = stack[pending, 0], stack[pending, 1], stack[pending, 2]
             last, side = stack[pending, 3], stack[pending, 4]
-            weight, mixed = _centre(rows[side, 0, start:stop], losses, weights, mean, residuals)
+            weight, mixed = _centre(
+                rows[side, 0, start:stop], losses, weights, mean, residuals, zeros
+            )
             feature, cut, gain = -1, 0, np.float32(-1)
             _shuffle(features, ((seed + tree) * n + start) * n + stop)
             for f in features[: k * mixed]:
                 at, gain = _scan(
-                    rows, side, f, start, stop, columns, residuals, weight, gain, zeros
+                    rows, side, f, start, stop, columns, residuals, weight, gain, zeros, sums
                 )
                 if at:
                     feature, cut, gain = f, at, gain * _MARGIN
@@ -124,22 +132,25 @@ def _shuffle(features: Ints, key: int) -> None:
 
 @kernel(_nrt=False)
 def _centre(
-    node: Rows, losses: Floats, weights: Singles, mean: Floats, residuals: Singles
+    node: Rows, losses: Floats, weights: Singles, mean: Floats, residuals: Singles, zeros: Zeros
 ) -> tuple[np.float32, bool]:
     """Fill in the node's mean and weighted residuals; return its weight and if its rows differ."""
-    weight = np.float32(0)
+    weight, mixed, totals, outputs = _ZERO, False, zeros, len(zeros)
     for row in node:
         weight += weights[row]
-        residuals[row, len(mean)] = weights[row]
-    mixed = False
-    for output in range(len(mean)):
-        total = 0.0
-        for row in node:
-            total += weights[row] * losses[row, output]
+        for output in range(outputs):
+            total = totals[output] + weights[row] * losses[row, output]
+            totals = tuple_setitem(totals, output, total)
             mixed |= losses[row, output] != losses[node[0], output]
-        mean[output] = centre = total / weight
-        for row in node:
-            residuals[row, output] = weights[row] * (losses[row, output] - centre)
+    for output in range(outputs):
+        mean[output] = totals[output] / weight
+    for row in node:
+        square = np.float32(0)
+        for output in range(outputs):
+            value = np.float32(weights[row] * (losses[row, output] - mean[output]))
+            residuals[row, output] = value
+            square += value * value
+        residuals[row, outputs], residuals[row, outputs + 1] = weights[row], np.sqrt(square)
     return weight, mixed
 
 
@@ -154,39 +165,61 @@ def _scan(
     residuals: Singles,
     weight: np.float32,
     gain: np.float32,
-    sums: Zeros,
+    zeros: Zeros,
+    sums: Sums,
 ) -> tuple[int, np.float32]:
     """Where feature `f` splits the node with more than `gain` (0 if nowhere), and the new gain.
 
     Residuals sum to zero, so a split lowers the squared error in proportion to
-    |left sum|² / (left weight × right weight).
+    |left sum|² / (left weight × right weight). Within a block, the left sum is no longer than half
+    of its lengths at the two ends plus the lengths of the block's rows.
     """
-    cut, left = 0, np.float32(0)
-    for position in range(start, stop - 1):
-        row = rows[side, f, uint32(position)]
-        left += residuals[row, len(sums)]
-        square = np.float32(0)
-        for output in range(len(sums)):
-            value = sums[output] + residuals[row, output]
-            sums = tuple_setitem(sums, output, value)
-            square += value * value
-        balance = left * (weight - left)
-        if square > gain * balance and columns[f, row] < columns[f, rows[side, f, position + 1]]:
-            cut, gain = position + 1, square / balance
+    node, cut, size, outputs = rows[side, f], 0, _ZERO, len(zeros)
+    for first in range(start, stop - 1, BLOCK):
+        if first + BLOCK < stop:
+            after = add_block(tuple_setitem(sums, outputs + 1, _ZERO), residuals, node, first)
+            before, size = size, np.sqrt(_square(after, outputs))
+            reach = before + size + after[outputs + 1]
+            low, high = sums[outputs], after[outputs]
+            if reach * reach * _QUARTER < gain * min(low * (weight - low), high * (weight - high)):
+                sums = after
+                continue
+        for position in range(first, min(first + BLOCK, stop - 1)):
+            row = node[uint32(position)]
+            for column in range(outputs + 1):
+                sums = tuple_setitem(sums, column, sums[column] + residuals[row, column])
+            square, balance = _square(sums, outputs), sums[outputs] * (weight - sums[outputs])
+            if square > gain * balance and columns[f, row] < columns[f, node[position + 1]]:
+                cut, gain = position + 1, square / balance
     return cut, gain
+
+
+@kernel(_nrt=False, fastmath={"contract"}, forceinline=True)
+def _square(sums: Sums, outputs: int) -> np.float32:
+    square = np.float32(0)
+    for output in range(outputs):
+        square += sums[output] * sums[output]
+    return square
 
 
 @kernel(_nrt=False)
 def _divide(
     rows: Rows, side: int, start: int, cut: int, stop: int, goes_left: NDArray[np.uint8]
 ) -> None:
-    """Copy the node's rows to the other side, the left child's first, keeping each order."""
+    """Copy the node's rows to the other side, the left child's first, keeping each order.
+
+    A row is written for both children, which spares a branch. That spoils the place after each.
+    """
     for f in range(rows.shape[1]):
         source, target = rows[side, f], rows[1 - side, f]
-        left, right = start, cut
+        left, right, beyond = start, cut, target[stop]
         for position in range(start, stop):
             row = source[uint32(position)]
             flag: Any = np.int64(goes_left[row])
-            target[uint32(right + (left - right) * flag)] = row
+            target[uint32(left)] = target[uint32(right)] = row
             left += flag
             right += 1 - flag
+        at = start
+        while goes_left[source[at]]:
+            at += 1
+        target[cut], target[stop] = source[at], beyond
