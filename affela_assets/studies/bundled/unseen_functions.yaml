@@ -10,7 +10,7 @@ problems:
     alphas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
     same_function: true
     floor: 1.0e-20
-  random: {count: 3168, seed: 1}  # Only ever trained on. The encoders learnt from other seeds.
+  random: {count: 1584, seed: 1}  # Only ever trained on. The encoders learnt from other seeds.
 problems_per_partition: 1584
 samples: {points: 500}
 algorithms:
@@ -42,17 +42,21 @@ selection:
     learned: {sets: [transopt, deep_ela]}
     classical: {sets: [scaled_ela, ranked_ela, curvature]}
   selectors:
-    forest: {trees: 30, only: {feature_sets: [scaled_ela, ranked_ela, curvature, learned]}}
-    guarded: {trees: 30, only: {feature_sets: [scaled_ela, curvature]}}
+    forest:
+      kind: light_forest
+      trees: 50
+      only: {feature_sets: [scaled_ela, ranked_ela, curvature, learned]}
+    guarded: {trees: 20, only: {feature_sets: [scaled_ela, curvature]}}
     pairwise_linear: {}
-    pairwise_trees: {}
+    pairwise_trees: {trees: 50}
     forest_random:
-      kind: forest
-      trees: 30
+      kind: light_forest
+      trees: 50
       also_train_on: [random]
       only: {feature_sets: [scaled_ela, curvature]}
     pairwise_trees_random:
       kind: pairwise_trees
+      trees: 50
       also_train_on: [random]
       only: {feature_sets: [learned, classical]}
   splits:
@@ -60,4 +64,4 @@ selection:
       train_instances: [1, 2, 3, 4, 5]
       test_instances: [6, 7, 8, 9, 10]
       suites: [affine]
-  choice: {folds: 4, problems: 4000}
+  choice: {folds: 4, problems: 2000}
