@@ -8,7 +8,7 @@ export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 export MKL_NUM_THREADS := 1
 
-.PHONY: run ui test bench
+.PHONY: run ui test lint pytest bench
 
 run: .venv/.installed
 	$(BIN)/affela run demo
@@ -16,12 +16,16 @@ run: .venv/.installed
 ui: .venv/.installed
 	$(BIN)/affela ui
 
-test: .venv/.developing .venv-pflacco/.installed
+test: lint pytest
+
+lint: .venv/.developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -n 2 --dist loadfile
+
+pytest: .venv/.developing .venv-pflacco/.installed
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # `make bench TOPICS=features` runs one.
 bench: .venv/.developing .venv-pflacco/.installed

@@ -9,6 +9,11 @@ from affela_assets.cli.main import main
 from affela_assets_tests.platform.harness import Lab
 
 
+def pytest_collection_modifyitems(items):
+    """The platform's long tests go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "platform")
+
+
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
     """A study that has not run, in the data folder that the command line will use."""
