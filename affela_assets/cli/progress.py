@@ -15,10 +15,14 @@ _LOG_SECONDS = 10
 
 
 class RunProgress:
-    """The time left takes an asset's partitions to cost what its finished ones have."""
+    """The time left takes an asset's partitions to cost what its finished ones have.
+
+    An asset that has not started is taken to be like those of its kind, or else like them all.
+    """
 
     def __init__(self, pending: Sequence[Key], workers: int) -> None:
         self._left = Counter(key.asset for key in pending)
+        self._kinds = {key.asset: key.kind for key in pending}
         self._seconds: dict[str, list[float]] = {}
         self._total, self._workers, self._logged = len(pending), workers, time.monotonic()
         self.bar = progress.Progress(
@@ -47,9 +51,9 @@ class RunProgress:
     def _seconds_left(self) -> float:
         # The lower median, since a worker's first partition includes compiling.
         typical = {asset: median_low(times) for asset, times in self._seconds.items()}
-        unseen = fmean(typical.values())
-        work = sum(
-            count * (typical.get(asset, unseen) + RUN_OVERHEAD_SECONDS)
-            for asset, count in self._left.items()
-        )
+        work = 0.0
+        for asset, count in self._left.items():
+            alike = [s for other, s in typical.items() if self._kinds[other] == self._kinds[asset]]
+            each = typical.get(asset, fmean(alike or typical.values()))
+            work += count * (each + RUN_OVERHEAD_SECONDS)
         return work / self._workers

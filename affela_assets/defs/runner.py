@@ -44,8 +44,8 @@ def run(
     while (ready := [*ready, *graph.get_ready()]) or running:
         for _ in range(min(len(ready), workers.capacity() - len(running))):
             # Workers spread over kinds of asset, so that they seldom compile the same code at once.
-            load = Counter(_kind(key) for key in running.values())
-            key = min(ready, key=lambda k: (load[_kind(k)], position[k]))
+            load = Counter(key.kind for key in running.values())
+            key = min(ready, key=lambda k: (load[k.kind], position[k]))
             ready.remove(key)
             running[workers.submit(key)] = key
         if (start := time.monotonic()) >= publish_at:
@@ -64,7 +64,3 @@ def run(
             if not outcome.error:
                 graph.done(key)
     return outcomes
-
-
-def _kind(key: Key) -> str:
-    return key.asset.partition("_")[0]

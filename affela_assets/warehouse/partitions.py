@@ -29,6 +29,11 @@ class Key(NamedTuple):
     def __str__(self) -> str:
         return f"{self.asset}/{self.partition}"
 
+    @property
+    def kind(self) -> str:
+        """What assets that do like work share: `runs` for `runs_ga` and `runs_de`."""
+        return self.asset.partition("_")[0]
+
 
 class StoredTable(BaseModel, frozen=True):
     table: str

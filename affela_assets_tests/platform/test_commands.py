@@ -4,9 +4,12 @@ import sys
 
 import pytest
 
+from affela_assets.cli.progress import RunProgress
 from affela_assets.core import registry
+from affela_assets.defs.launch import Outcome
 from affela_assets.studies import contracts
 from affela_assets.studies.planning.plan import plan
+from affela_assets.warehouse.partitions import Key
 from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN, WHOLE
 
 LIGHT = """
@@ -74,6 +77,14 @@ def test_a_plan_counts_partitions_and_foresees_disk_without_writing(lab):
     after = {line.asset: line for line in plan(lab.open())}
     assert (after["samples"].done, after["samples"].left, after["runs_bold"].done) == (2, (0, 0), 0)
     assert before["samples"].left.size == pytest.approx(after["samples"].spent.size, rel=0.3)
+
+
+def test_the_time_left_takes_one_algorithm_to_be_like_another():
+    pending = [Key(asset, part) for asset in ("problems", "runs_ga", "runs_de") for part in "ab"]
+    progress = RunProgress(pending, workers=1)
+    for key, seconds in zip(pending, (1, 1, 600), strict=False):
+        progress(key, Outcome(seconds))
+    assert progress.bar.tasks[0].description.startswith("about 30 min left")
 
 
 def test_the_plan_of_a_finished_study(done, affela):

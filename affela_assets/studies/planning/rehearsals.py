@@ -126,7 +126,8 @@ class Rehearsals:
         few, more = _FEW_TREES
         each = max(seconds(more) - seconds(few), 0) / (more - few)
         whole = seconds(more) + each * max(getattr(model, "trees", 0) - more, 0)
-        return whole * sum(len(f.train) for f in folds) / len(fold.train)
+        extra = len(self._problems(trial.extra)) if trial.extra else 0
+        return whole * sum(len(f.train) + extra for f in folds) / len(fold.train)
 
     def _piece(self, piece: Piece, task: Task) -> Cost:
         trial, every = piece.trial, self._folds_of(piece.trial.arena)
