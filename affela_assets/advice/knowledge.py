@@ -46,6 +46,16 @@ def closest(dimensions: Sequence[int], dim: int) -> int:
     return min(dimensions, key=lambda other: (max(other, dim) / min(other, dim), other))
 
 
+def loss_matrix(
+    scores: pa.Table, problems: Sequence[ProblemSpec], algorithms: Sequence[str]
+) -> Floats:
+    ids = [spec.problem_id for spec in problems]
+    losses = np.full((len(ids), len(algorithms)), np.nan)
+    cells = positions(scores["problem_id"], ids), positions(scores["algorithm"], algorithms)
+    losses[cells] = scores["normalized_precision"].to_numpy()
+    return losses
+
+
 def from_study(pipeline: Pipeline, dim: int, feature_sets: Sequence[str] = ()) -> Knowledge:
     """The study's problems at the dimension closest to `dim`."""
     study, layout = pipeline.study, pipeline.layout
@@ -64,10 +74,8 @@ def from_study(pipeline: Pipeline, dim: int, feature_sets: Sequence[str] = ()) -
     if not all(map(pipeline.receipt, keys + first)):
         raise AffelaError(f"{pipeline.name} is not finished at d={dim}; `affela run` it first")
     work, problems = pipeline.gather(keys), layout.specs(dim)
-    ids, scores = [spec.problem_id for spec in problems], work.read("performance")
-    losses = np.empty((len(ids), len(layout.algorithms)))
-    cells = positions(scores["problem_id"], ids), positions(scores["algorithm"], layout.algorithms)
-    losses[cells] = scores["normalized_precision"].to_numpy()
+    losses = loss_matrix(work.read("performance"), problems, layout.algorithms)
+    features = view.read(work, [spec.problem_id for spec in problems], "mean")
     design = next(samples.read(pipeline.gather(first)))
     setting = Setting(
         study=pipeline.name,
@@ -79,7 +87,7 @@ def from_study(pipeline: Pipeline, dim: int, feature_sets: Sequence[str] = ()) -
         algorithms=list(layout.algorithms),
         feature_sets={name: study.features[name] for name in names},
     )
-    return Knowledge(setting, problems, view.read(work, ids, "mean"), losses)
+    return Knowledge(setting, problems, features, losses)
 
 
 def save(known: Sequence[Knowledge], path: Path) -> None:

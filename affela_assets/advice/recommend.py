@@ -45,7 +45,7 @@ class Recommendation:
     warnings: list[str]
 
 
-def _describe(setting: Setting, X: Floats, y: Floats, lower: Floats, upper: Floats) -> Floats:
+def features_of(setting: Setting, X: Floats, y: Floats, lower: Floats, upper: Floats) -> Floats:
     """The sample's features, taken as the known problems' were: in their box, at their size."""
     if (flat := upper <= lower).any():
         raise InputError(f"coordinate {flat.argmax() + 1} never varies; leave it out")
@@ -73,7 +73,7 @@ def recommend(
     setting, (n, dim) = known.setting, X.shape
     if np.ptp(y) == 0:
         raise InputError("the objective is the same at every point, which tells nothing")
-    features = _describe(setting, X, y, lower, upper)
+    features = features_of(setting, X, y, lower, upper)
     advice = Guarded().advise(known.features, known.losses, features, known.problems, seed=0)
     ranking = [
         Choice(setting.algorithms[i], float(advice.losses[0, i]), float(advice.baseline[i]))

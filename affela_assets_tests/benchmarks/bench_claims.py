@@ -1,9 +1,10 @@
-"""The tables of docs/reproduction.md, from the shipped results. Nothing is run again.
+"""Paper 1's tables in docs/reproduction.md, from the shipped results. Nothing is run again.
 
 A path as the argument also gets the README's figure.
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,16 @@ from matplotlib import rc_context
 
 from affela_assets.analysis.metrics import ratio_interval
 from affela_assets.reports.figures.canvas import GREY, canvas, line_style
+from affela_assets_tests.benchmarks.shipped import (
+    PAPER_1,
+    interval,
+    mean_interval,
+    read,
+    show_frame,
+    show_hours,
+)
 from affela_assets_tests.benchmarks.timing import show
-from affela_assets_tests.platform.harness import ROOT
 
-RESULTS = ROOT / "data/results/learned_vs_classical"
 WHO = ["dim", "split", "selector", "feature_set"]
 SETS = {
     "ela": "Classical ELA",
@@ -44,26 +51,7 @@ RIVALS = [
 ]
 
 
-def table(name):
-    return pd.read_parquet(RESULTS / f"{name}.parquet")
-
-
-def interval(value, low, high, digits=2):
-    if np.isnan(value):
-        return "no gap"
-    half = "" if np.isnan(low) else f" ± {(high - low) / 2:.{digits}f}"
-    return f"{value:.{digits}f}{half}".replace("-", "−")
-
-
-def mean_interval(values):
-    values = np.asarray(values)
-    return interval(*ratio_interval(values, np.ones(len(values)), np.arange(len(values))))
-
-
-def show_frame(title, frame):
-    flat = frame.reset_index()
-    names = [" ".join(map(str, c)).strip() if isinstance(c, tuple) else c for c in flat.columns]
-    show(title, names, flat.itertuples(index=False))
+table = partial(read, PAPER_1)
 
 
 def gaps():
@@ -138,13 +126,6 @@ def stricter():
         show(f"Gap closed at d = {dim}", ("Evaluation", *SETS.values()), lines)
 
 
-def hours():
-    spent = table("lineage").groupby("asset").seconds.agg(["count", "sum"])
-    spent.loc["all"] = spent.sum()
-    rows = ((asset, int(count), f"{s / 3600:.2f}") for asset, count, s in spent.itertuples())
-    show("Time", ("Asset", "Partitions", "Core-hours"), rows)
-
-
 def figure(path):
     rows, shown = gaps(), [key for key in PROTOCOLS if key[0] != "leave_instance_out"]
     with rc_context({"font.size": 9, "axes.spines.top": False, "axes.spines.right": False}):
@@ -166,7 +147,8 @@ def figure(path):
 
 
 if __name__ == "__main__":
-    for part in (protocol, leads, thrift, picks, comparisons, stricter, hours):
+    for part in (protocol, leads, thrift, picks, comparisons, stricter):
         part()
+    show_hours(PAPER_1)
     for path in sys.argv[1:]:
         figure(path)

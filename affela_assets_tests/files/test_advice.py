@@ -27,7 +27,7 @@ def test_the_bundled_table_knows_a_new_instance_in_any_units(advise):
     assert list(losses.values()) == sorted(losses.values())
     # A rotated, ill-conditioned ellipsoid is what CMA-ES is for.
     assert next(iter(losses)) == "cmaes"
-    assert (advice["dim"], advice["budget"]) == (5, "5,000 evaluations")
+    assert (advice["dim"], advice["budget"]) == (5, "10,000 evaluations")
     assert len(advice["similar"]) == 5 and not advice["warnings"]
     rescaled = advise(X * 40 + 300, y / 1000 - 7)
     assert rescaled["distance"] == pytest.approx(advice["distance"], rel=0.05)
