@@ -25,8 +25,10 @@ def test_the_bundled_table_knows_a_new_instance_in_any_units(advise):
     losses = {row["algorithm"]: row["expected_loss"] for row in advice["ranking"]}
     assert set(losses) == {"ga", "de", "pso", "es", "cmaes"}
     assert list(losses.values()) == sorted(losses.values())
-    # A rotated, ill-conditioned ellipsoid is what CMA-ES is for.
-    assert next(iter(losses)) == "cmaes"
+    # On the rotated ellipsoid CMA-ES scores 0 and ES 0.005; the baseline has DE between them.
+    assert set(list(losses)[:2]) == {"cmaes", "es"}
+    # Both do badly on the separable Rastrigin function, which DE solves.
+    assert advise(X, bbob(3, instance=77, dim=5)(X))["ranking"][0]["algorithm"] == "de"
     assert (advice["dim"], advice["budget"]) == (5, "10,000 evaluations")
     assert len(advice["similar"]) == 5 and not advice["warnings"]
     rescaled = advise(X * 40 + 300, y / 1000 - 7)

@@ -1,41 +1,81 @@
 """The results in data/results are whole, and follow from the study file beside them."""
 
+from functools import partial
+from itertools import combinations
+
 import numpy as np
-import pandas as pd
 import pytest
 import yaml
 
-from affela_assets_tests.platform.harness import ROOT, Lab
+from affela_assets.advice import knowledge, rescore
+from affela_assets_tests.benchmarks.shipped import PAPER_1, PAPER_2, RESULTS, UNSEEN, ranks, read
+from affela_assets_tests.platform.harness import Lab
 
-RESULTS = ROOT / "data/results"
-PAPER_1 = RESULTS / "learned_vs_classical"
-
-
-def table(name, **equal):
-    filters = [(column, "=", value) for column, value in equal.items()]
-    return pd.read_parquet(PAPER_1 / f"{name}.parquet", filters=filters or None)
+table = partial(read, PAPER_1)
 
 
-def test_they_stay_small_and_passed_their_blocking_checks():
+@pytest.mark.parametrize(
+    ("study", "problems"),
+    [(PAPER_1, {3: 8280, 10: 8280}), (PAPER_2, {5: 63360}), (UNSEEN, {5: 63360})],
+)
+def test_they_are_whole_and_passed_their_blocking_checks(study, problems):
+    assert read(study, "checks", blocking=True).passed.all()
+    assert read(study, "problems", suite="affine").groupby("dim").size().to_dict() == problems
+
+
+def test_they_stay_small():
     assert 1e6 < sum(path.stat().st_size for path in RESULTS.glob("*/*")) <= 25e6
-    assert table("checks", blocking=True).passed.all()
-    assert table("problems", suite="affine").groupby("dim").size().to_dict() == {3: 8280, 10: 8280}
 
 
-def test_a_few_problems_run_again_give_their_scores(tmp_path):
-    keys = yaml.safe_load((PAPER_1 / "study.yaml").read_text())
-    few = keys["problems"]["affine"] | {"functions": [1, 2, 8], "instances": [4], "alphas": [0.25]}
-    kept = {name: keys[name] for name in ("algorithms", "runs")}
+@pytest.mark.parametrize(("study", "dim", "alpha"), [(PAPER_1, 10, 0.25), (PAPER_2, 5, 0.3)])
+def test_a_few_problems_run_again_give_their_scores(tmp_path, study, dim, alpha):
+    keys = yaml.safe_load((RESULTS / study / "study.yaml").read_text())
+    few = keys["problems"]["affine"] | {"functions": [1, 2, 8], "instances": [4]}
+    few |= {"alphas": [alpha], "same_function": False}
+    kept = {name: keys[name] for name in ("algorithms", "runs", "performance") if name in keys}
     lab = Lab(
         tmp_path,
-        kept | {"dimensions": [10], "problems": {"affine": few}, "checks": {"agreement": False}},
+        kept | {"dimensions": [dim], "problems": {"affine": few}, "checks": {"agreement": False}},
     )
     lab.finish()
     again = lab.sql("FROM performance")
-    shipped = table("performance").set_index(["problem_id", "algorithm"])
-    assert len(again) == 6 * 4
+    shipped = read(study, "performance").set_index(["problem_id", "algorithm"])
+    assert len(again) == 6 * len(keys["algorithms"])
     for problem, algorithm, *scores in again:
         assert scores == pytest.approx(list(shipped.loc[problem, algorithm]), rel=1e-6)
+
+
+@pytest.mark.parametrize("study", [PAPER_2, UNSEEN])
+def test_the_baseline_on_an_unseen_class_follows_from_the_ranks(study):
+    problems, scores = read(study, "problems", suite="affine").set_index("problem_id"), ranks(study)
+    train = problems.query("instance <= 5 and function_1 != 7 and function_2 != 7").index
+    assert set(read(study, "folds", fold="7", role="train").problem_id) == set(train)
+    test = problems.query("instance > 5 and function_1 != 7 and function_2 == 7 and alpha == 0")
+    said, true = scores.loc[train].mean(), scores.loc[test.index]
+    wrong = [
+        np.sign(true[a] - true[b]) != np.sign(said[a] - said[b]) for a, b in combinations(true, 2)
+    ]
+    rows = read(study, "selector_predictions", selector="mean", unseen_weight=1.0)
+    assert rows.query("fold == '7'").pre.mean() == pytest.approx(np.mean(wrong))
+    found = read(study, "selector_evaluations", selector="mean", unseen_weight=1.0, metric="pre")
+    assert found.value.item() == pytest.approx(rows.pre.mean())
+
+
+def test_the_chosen_selector_is_the_one_with_the_lowest_inner_loss():
+    best = read(UNSEEN, "inner_scores", fold="7").sort_values("loss").iloc[0]
+    own, chosen = (
+        read(UNSEEN, "selector_predictions", fold="7", selector=selector, feature_set=name)
+        for selector, name in ((best.selector, best.feature_set), ("chosen", "chosen"))
+    )
+    assert len(own) == 23 * 5 * 11 and list(chosen.pre) == list(own.pre)
+
+
+def test_the_bundled_advice_follows_from_paper_2():
+    known = knowledge.load(5)
+    again = rescore.from_results(RESULTS / PAPER_2, known.setting, count=3)
+    assert (again.setting, again.problems) == (known.setting, known.problems[:3])
+    assert again.losses == pytest.approx(known.losses[:3], abs=1e-6)
+    assert again.features == pytest.approx(known.features[:3], rel=1e-4, abs=1e-4, nan_ok=True)
 
 
 @pytest.mark.parametrize("split", ["paper", "leave_function_out"])
