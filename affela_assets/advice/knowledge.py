@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.records import Floats, ProblemSpec
-from affela_assets.studies.analyses.inputs import FeatureView, known, positions
+from affela_assets.studies.analyses.inputs import FeatureView, known, score_matrix
 from affela_assets.studies.pipeline import Pipeline
 from affela_assets.studies.stages import samples
 
@@ -46,16 +46,6 @@ def closest(dimensions: Sequence[int], dim: int) -> int:
     return min(dimensions, key=lambda other: (max(other, dim) / min(other, dim), other))
 
 
-def loss_matrix(
-    scores: pa.Table, problems: Sequence[ProblemSpec], algorithms: Sequence[str]
-) -> Floats:
-    ids = [spec.problem_id for spec in problems]
-    losses = np.full((len(ids), len(algorithms)), np.nan)
-    cells = positions(scores["problem_id"], ids), positions(scores["algorithm"], algorithms)
-    losses[cells] = scores["normalized_precision"].to_numpy()
-    return losses
-
-
 def from_study(pipeline: Pipeline, dim: int, feature_sets: Sequence[str] = ()) -> Knowledge:
     """The study's problems at the dimension closest to `dim`."""
     study, layout = pipeline.study, pipeline.layout
@@ -74,8 +64,8 @@ def from_study(pipeline: Pipeline, dim: int, feature_sets: Sequence[str] = ()) -
     if not all(map(pipeline.receipt, keys + first)):
         raise AffelaError(f"{pipeline.name} is not finished at d={dim}; `affela run` it first")
     work, problems = pipeline.gather(keys), layout.specs(dim)
-    losses = loss_matrix(work.read("performance"), problems, layout.algorithms)
-    features = view.read(work, [spec.problem_id for spec in problems], "mean")
+    ids = [spec.problem_id for spec in problems]
+    losses = score_matrix(work.read("performance"), "normalized_precision", ids, layout.algorithms)
     design = next(samples.read(pipeline.gather(first)))
     setting = Setting(
         study=pipeline.name,
@@ -87,7 +77,7 @@ def from_study(pipeline: Pipeline, dim: int, feature_sets: Sequence[str] = ()) -
         algorithms=list(layout.algorithms),
         feature_sets={name: study.features[name] for name in names},
     )
-    return Knowledge(setting, problems, features, losses)
+    return Knowledge(setting, problems, view.read(work, ids, "mean"), losses)
 
 
 def save(known: Sequence[Knowledge], path: Path) -> None:

@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from affela_assets.advice import knowledge
@@ -20,6 +18,7 @@ from affela_assets.core.records import ProblemSpec
 from affela_assets.core.seeds import derive_seed
 from affela_assets.problems.sampling import design
 from affela_assets.studies import document
+from affela_assets.studies.analyses.inputs import score_matrix
 from affela_assets.studies.sections import components
 
 # A forest is grown on these for each recommendation, and they ship with the package.
@@ -44,12 +43,11 @@ def from_results(directory: Path, like: Setting, count: int = _PROBLEMS) -> Know
         unit = design("lhs", like.points, like.dim, derive_seed(study.seed, spec.problem_id))
         X = problem.lower + unit * (problem.upper - problem.lower)
         features.append(features_of(like, X, problem(X), problem.lower, problem.upper))
-    wanted = pc.field("problem_id").isin(pa.array(spec.problem_id for spec in specs))
-    scores = pq.read_table(directory / "performance.parquet", filters=wanted)
-    algorithms = list(study.algorithms)
+    ids, algorithms = [spec.problem_id for spec in specs], list(study.algorithms)
+    scores = pq.read_table(directory / "performance.parquet", filters=[("problem_id", "in", ids)])
     made = {"study": directory.name, "budget": study.scored_budget(like.dim)}
     setting = like.model_copy(update=made | {"algorithms": algorithms})
-    losses = knowledge.loss_matrix(scores, specs, algorithms)
+    losses = score_matrix(scores, "normalized_precision", ids, algorithms)
     return Knowledge(setting, specs, np.vstack(features), losses)
 
 

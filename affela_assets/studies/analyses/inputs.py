@@ -92,6 +92,16 @@ def positions(values: pa.ChunkedArray, among: Sequence[str]) -> Ints:
     return found.to_numpy().astype(np.int64)
 
 
+def score_matrix(
+    table: pa.Table, score: str, ids: Sequence[str], algorithms: Sequence[str]
+) -> Floats:
+    """The column `score` as `[problem, algorithm]`; NaN where `table` has no row."""
+    matrix = np.full((len(ids), len(algorithms)), np.nan)
+    cells = positions(table["problem_id"], ids), positions(table["algorithm"], algorithms)
+    matrix[cells] = table[score].to_numpy()
+    return matrix
+
+
 @dataclass(frozen=True)
 class FeatureView:
     """A named choice of columns from the computed feature sets."""

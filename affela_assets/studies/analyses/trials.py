@@ -19,8 +19,8 @@ from affela_assets.studies.analyses.inputs import (
     FeatureView,
     Scope,
     partition_name,
-    positions,
     read_problems,
+    score_matrix,
 )
 from affela_assets.studies.analyses.sections import ForwardSelection, Repetitions, Target
 from affela_assets.studies.sections import Component
@@ -68,15 +68,15 @@ class Arena:
     def truth(self, problems: list[SuiteProblem], folds: list[Fold], table: pa.Table) -> Truth:
         """With the scores in `table`, which must be complete."""
         ids = [problem.problem_id for problem in problems]
-        cells = positions(table["problem_id"], ids), positions(table["algorithm"], self.algorithms)
-        scores = np.full((2, len(ids), len(self.algorithms)), np.nan)
-        scores[0][cells], scores[1][cells] = table["normalized_precision"], table["mean_rank"]
-        if (lacking := np.argwhere(np.isnan(scores[0]))).size:
+        precision = score_matrix(table, "normalized_precision", ids, self.algorithms)
+        if (lacking := np.argwhere(np.isnan(precision))).size:
             problem, algorithm = ids[lacking[0, 0]], self.algorithms[lacking[0, 1]]
             raise InputError(
                 f"{len(lacking)} scores are missing, such as {algorithm!r} on {problem!r}"
             )
-        return Truth(problems, folds, *scores)
+        return Truth(
+            problems, folds, precision, score_matrix(table, "mean_rank", ids, self.algorithms)
+        )
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from affela_assets.core.records import Floats, Fold
 from affela_assets.studies.analyses.choices import Audition
 from affela_assets.studies.analyses.comparison import Regressions
 from affela_assets.studies.analyses.evaluations import Standings
-from affela_assets.studies.analyses.inputs import FeatureView, Scope, positions, read_problems
+from affela_assets.studies.analyses.inputs import FeatureView, Scope, read_problems, score_matrix
 from affela_assets.studies.analyses.predictions import Baselines, Piece
 from affela_assets.studies.analyses.searches import Search
 from affela_assets.studies.analyses.trials import Arena, Trial
@@ -89,10 +89,7 @@ class Rehearsals:
             return None
         work = found[0].gather(found[1].keys("problems", "performance"))
         ids, table = [p.problem_id for p in read_problems(work)], work.read("performance")
-        names = self._layout.algorithms
-        values = np.zeros((len(ids), len(names)))
-        cells = positions(table["problem_id"], ids), positions(table["algorithm"], names)
-        values[cells] = table[target]
+        values = score_matrix(table, target, ids, self._layout.algorithms)
         return _stretched(values, len(self._problems(scope)), 2)
 
     def _task(self, trial: Trial) -> Task | None:
