@@ -27,8 +27,10 @@ def test_they_stay_small():
     assert 1e6 < sum(path.stat().st_size for path in RESULTS.glob("*/*")) <= 25e6
 
 
-@pytest.mark.parametrize(("study", "dim", "alpha"), [(PAPER_1, 10, 0.25), (PAPER_2, 5, 0.3)])
-def test_a_few_problems_run_again_give_their_scores(tmp_path, study, dim, alpha):
+@pytest.mark.parametrize(
+    ("study", "dim", "alpha", "algorithms"), [(PAPER_1, 10, 0.25, 4), (PAPER_2, 5, 0.3, 5)]
+)
+def test_a_few_problems_run_again_give_their_scores(tmp_path, study, dim, alpha, algorithms):
     keys = yaml.safe_load((RESULTS / study / "study.yaml").read_text())
     few = keys["problems"]["affine"] | {"functions": [1, 2, 8], "instances": [4]}
     few |= {"alphas": [alpha], "same_function": False}
@@ -40,7 +42,7 @@ def test_a_few_problems_run_again_give_their_scores(tmp_path, study, dim, alpha)
     lab.finish()
     again = lab.sql("FROM performance")
     shipped = read(study, "performance").set_index(["problem_id", "algorithm"])
-    assert len(again) == 6 * len(keys["algorithms"])
+    assert len(again) == 6 * algorithms
     for problem, algorithm, *scores in again:
         assert scores == pytest.approx(list(shipped.loc[problem, algorithm]), rel=1e-6)
 
