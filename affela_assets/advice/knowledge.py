@@ -100,7 +100,7 @@ def load(dim: int, path: Path = BUNDLED) -> Knowledge:
     rows = table.filter(table["dim"].to_numpy() == dim).to_pydict()
     return Knowledge(
         Setting.model_validate_json(table.schema.metadata[f"d{dim}".encode()]),
-        list(map(ProblemSpec, *(rows[name] for name in ProblemSpec.__slots__))),
+        list(map(ProblemSpec, *(rows[name] for name in ProblemSpec.__slots__ if name in rows))),
         np.array(rows["features"]),
         np.array(rows["losses"]),
     )

@@ -12,7 +12,7 @@ from typing import Any, Literal, get_type_hints
 from pydantic import ConfigDict, ValidationError, create_model
 
 from affela_assets.core.errors import InputError, unknown
-from affela_assets.core.sources import source_digest
+from affela_assets.core.sources import sources
 
 Role = Literal["suite", "feature_set", "optimizer", "selector", "split", "encoder"]
 
@@ -108,4 +108,4 @@ def code_version(cls: Any) -> str:
     """
     if cls.__module__.partition(".")[0] == "affela_assets":
         return str(getattr(cls, "version", 1))
-    return source_digest(cls.__module__)
+    return sources(cls.__module__).digest()

@@ -71,7 +71,11 @@ class MadeUp:
     def pipeline(self, figures=False, **sections):
         study = StudyFile.model_validate(sections)
         stages = [
-            self._source("problems", problems.PROBLEMS, lambda p, s: [asdict(p) | {"suite": s}]),
+            self._source(
+                "problems",
+                problems.PROBLEMS,
+                lambda p, s: [dict(list(asdict(p).items())[:6]) | {"suite": s}],
+            ),
             self._source("performance", performance.PERFORMANCE, self._scores),
             self._features(SETS["good"], 0),
             self._features(SETS[ODD], 6),

@@ -7,7 +7,6 @@ import pytest
 from scipy.stats import rankdata
 
 from affela_assets.core.errors import AffelaError
-from affela_assets.core.sources import _imported_files, source_digest
 from affela_assets.defs.loading import open_file
 from affela_assets.studies.document import BUNDLED
 from affela_assets.studies.planning.plan import plan
@@ -107,8 +106,6 @@ def test_editing_a_component_outdates_its_rows(lab):
         assert lab.sql("SELECT DISTINCT v FROM features_own") == [(value,)]
         # What a new process would start without.
         del sys.modules["edited_set"]
-        source_digest.cache_clear()
-        _imported_files.cache_clear()
     assert computed == {"features_own": 2}
 
 

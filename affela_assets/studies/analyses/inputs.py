@@ -58,7 +58,7 @@ class Scope:
         """The problems as `read_problems` will give them."""
         listed = [
             SuiteProblem(
-                s.problem_id, s.dim, s.function_1, s.function_2, s.instance, s.alpha, suite
+                s.problem_id, s.dim, s.function_1, s.function_2, s.instance, s.alpha, None, suite
             )
             for shard in map(layout.shards.__getitem__, self.partitions)
             for suite in [shard.suite]
@@ -79,9 +79,9 @@ def scopes(layout: Layout, suites: Sequence[str] | None) -> list[Scope]:
 
 def read_problems(work: Work) -> list[SuiteProblem]:
     """The problems among the inputs, by id, so that the order they are listed in never matters."""
-    names = [field.name for field in fields(SuiteProblem)]
+    names = [field.name for field in fields(SuiteProblem) if field.name != "family"]
     columns = work.read("problems", names).sort_by("problem_id").to_pydict()
-    return list(map(SuiteProblem, *(columns[name] for name in names)))
+    return [SuiteProblem(*row[:6], None, row[6]) for row in zip(*columns.values(), strict=True)]
 
 
 def positions(values: pa.ChunkedArray, among: Sequence[str]) -> Ints:

@@ -89,7 +89,7 @@ def _specs(sheet: Sheet) -> dict[str, ProblemSpec]:
     ids = matrices.filled(sheet, key := matrices.id_column(sheet))
     matrices.refuse_repeats([(problem,) for problem in ids], sheet.lines)
     specs = {problem: ProblemSpec(problem, 0) for problem in ids}
-    for name in ProblemSpec.__slots__[1:]:
+    for name in ProblemSpec.__slots__[1:6]:
         if (column := sheet.find(name)) is None or column == key:
             continue
         for problem, line, value in zip(ids, sheet.lines, sheet.numbers(column), strict=True):

@@ -65,7 +65,9 @@ def evaluate(shard: Shard, spec: ProblemSpec, problem: Problem, X: Floats) -> Fl
 
 def identity(shard: Shard, spec: ProblemSpec) -> dict[str, object]:
     """The columns of `problems` that a spec gives."""
-    return {"suite": shard.suite} | {name: getattr(spec, name) for name in ProblemSpec.__slots__}
+    return {"suite": shard.suite} | {
+        name: getattr(spec, name) for name in ProblemSpec.__slots__[:6]
+    }
 
 
 def _compute(source: Source, work: Work) -> Tables:
