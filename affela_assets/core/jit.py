@@ -18,14 +18,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
 
 
-@cache
 def _source_stamp(module_name: str) -> str:
     """Changes when the module, or one that it imports from beside it, is edited."""
     if not module_name.startswith("affela_assets."):
         from affela_assets.core.sources import sources
 
         return sources(module_name).digest()
-    files, todo = set(), [Path(sys.modules[module_name].__file__ or "")]
+    return _our_stamp(Path(sys.modules[module_name].__file__ or ""))
+
+
+@cache
+def _our_stamp(start: Path) -> str:
+    files, todo = set(), [start]
     while todo:
         files.add(path := todo.pop())
         todo += _our_imports(path) - files
