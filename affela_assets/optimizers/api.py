@@ -53,12 +53,14 @@ class Result:
     """Per seed, the `best` f − f_opt (f, if the optimum is unknown) and the `evaluations` spent.
 
     `history[seed, k]` is the best value at `checkpoints[k]`; the last checkpoint is the budget.
+    `x[seed]` is the best point. It is None only for an `Optimizer` of your own that returns none.
     """
 
     best: Floats
     evaluations: Ints
     checkpoints: tuple[int, ...]
     history: Floats
+    x: Floats | None = None
 
 
 def optimize(
@@ -89,4 +91,5 @@ def optimize(
     else:
         optimizer = make_optimizer(algorithm, options, engine)
     traces = optimizer.run(problem, Budget(marks, generations is not None), list(seeds))
-    return Result(traces.best[:, -1].copy(), traces.evaluations[:, -1].copy(), marks, traces.best)
+    best, spent = traces.best[:, -1].copy(), traces.evaluations[:, -1].copy()
+    return Result(best, spent, marks, traces.best, traces.x)

@@ -61,15 +61,17 @@ def patience(generation: int) -> float:
 
 
 @routine
-def stagnates(history: Floats, generation: int, idle: int, n: int, d: int, scratch: Ints) -> bool:
-    """tolstagnation. The rows of `history` are every fifth generation's best and median values."""
+def stagnates(
+    history: tuple[Floats, Floats], generation: int, idle: int, n: int, d: int, scratch: Ints
+) -> bool:
+    """tolstagnation. `history` holds every fifth generation's best and median values."""
     tolerance, kept = int(100 + 100 * d * math.sqrt(d) / n), generation // 5
     window = max(tolerance, kept) // 10
     if generation <= d * (5 + 100 / n) or idle <= tolerance / 2 or kept <= max(100, 2 * window):
         return False
-    for row in range(2):
-        newer = _median(history[row, kept - window :], window, scratch)
-        if newer < _median(history[row, kept - 2 * window :], window, scratch):
+    for series in history:
+        newer = _median(series[kept - window :], window, scratch)
+        if newer < _median(series[kept - 2 * window :], window, scratch):
             return False
     return True
 

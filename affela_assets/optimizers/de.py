@@ -29,7 +29,7 @@ from affela_assets.core.lanes import (
 from affela_assets.core.records import Floats, Ints
 from affela_assets.core.rng import Generator, below, uniform
 from affela_assets.core.vmath import log
-from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
+from affela_assets.optimizers.native import Native, Run, RunFactory, WorkArrays, begin, evaluate
 from affela_assets.optimizers.operators import (
     Mutation,
     argmin,
@@ -39,6 +39,7 @@ from affela_assets.optimizers.operators import (
     pull_inside,
 )
 from affela_assets.optimizers.options import Share, Size, count
+from affela_assets.optimizers.structs import FloatMatrix, IntMatrix
 
 _MUTATION = Mutation(chance=0.1, eta=20.0, at_least_one=True)
 
@@ -58,6 +59,18 @@ _VARIANTS = {
     for differences in (1, 2)
     for crossover in ("bin", "exp")
 }
+
+
+class _DEArrays(WorkArrays):
+    """`members[m, k]` is the place in the population of trial k's member m."""
+
+    population: FloatMatrix
+    values: Floats
+    trials: FloatMatrix
+    trial_values: Floats
+    members: IntMatrix
+    draws: IntMatrix
+    repeated: Ints
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,17 +95,19 @@ class DE(Native):
         n = count("population", self.population, dim, least=scheme.members - scheme.fixed + 1)
         return n, n
 
-    def searcher(self, workshop: Workshop) -> Callable[[Floats], object]:
-        run, memory = workshop.equip(self.sizes(len(workshop.lower))[0], 2, 2, 11)
+    def searcher(self, factory: RunFactory) -> Callable[[Floats], object]:
+        run, memory = factory.allocate(_DEArrays, self.sizes(factory.dim)[0], members=5, draws=5)
         settings = _VARIANTS[self.variant], float(self.F), float(self.CR)
         return lambda start: _search(run, memory, start, *settings)
 
 
 @kernel(_nrt=False)
-def _search(run: Run, memory: Memory, start: Floats, scheme: _Scheme, F: float, CR: float) -> None:
-    pool, X, values, y = memory.matrices[0], memory.matrices[1], memory.rows[0], memory.rows[1]
-    members, draws, marks = memory.indices[:5], memory.indices[5:10], memory.indices[10]
-    mu, rng, reals, integers = len(start), run.rng, memory.reals, memory.integers
+def _search(run: Run, memory: Floats, start: Floats, scheme: _Scheme, F: float, CR: float) -> None:
+    """A trial takes some coordinates of the donor x₀ + F·(x₁ − x₂) + …, and the target's others."""
+    arrays = _DEArrays(memory)
+    pool, values, X, y = arrays.population, arrays.values, arrays.trials, arrays.trial_values
+    members, draws, marks = arrays.members, arrays.draws, arrays.repeated
+    mu, rng, reals, integers = len(start), run.rng, arrays.reals, arrays.integers
     going = begin(run, start, pool, values)
     while going:
         _pick_members(rng, scheme, mu, argmin(values, mu), members, draws)

@@ -25,11 +25,25 @@ from affela_assets.core.lanes import (
 from affela_assets.core.records import Floats, Ints
 from affela_assets.core.rng import Generator, below, fill_normal
 from affela_assets.core.vmath import exp
-from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
+from affela_assets.optimizers.native import Native, Run, RunFactory, WorkArrays, begin, evaluate
 from affela_assets.optimizers.operators import argsort, take
 from affela_assets.optimizers.options import Size, count
+from affela_assets.optimizers.structs import FloatMatrix
 
 _OFFSPRING, _GAMMA, _REDRAWS = 200, 0.85, 10
+
+
+class _ESArrays(WorkArrays):
+    """Column k of `parents` and `parent_sigmas` is the parent of child k."""
+
+    children: FloatMatrix
+    sigmas: FloatMatrix
+    parents: FloatMatrix
+    parent_sigmas: FloatMatrix
+    values: Floats
+    shared_noise: Floats
+    order: Ints
+    partners: Ints
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,27 +65,23 @@ class ES(Native):
             children = max(children, 2 * parents)
         return parents, count("offspring", children, dim, least=2 * parents)
 
-    def searcher(self, workshop: Workshop) -> Callable[[Floats], object]:
-        _, children = self.sizes(len(workshop.lower))
-        run, memory = workshop.equip(children, 4, 2, 2)
+    def searcher(self, factory: RunFactory) -> Callable[[Floats], object]:
+        _, children = self.sizes(factory.dim)
+        run, memory = factory.allocate(_ESArrays, children)
         return lambda start: _search(run, memory, start, children)
 
 
 @kernel(_nrt=False)
-def _search(run: Run, memory: Memory, start: Floats, n: int) -> None:
-    X, sigma, parents, inherited = (
-        memory.matrices[0],
-        memory.matrices[1],
-        memory.matrices[2],
-        memory.matrices[3],
-    )
-    y, shared, order, partners = (
-        memory.rows[0],
-        memory.rows[1],
-        memory.indices[0],
-        memory.indices[1],
-    )
-    d, mu, rng, noise = len(X), len(start), run.rng, memory.reals
+def _search(run: Run, memory: Floats, start: Floats, n: int) -> None:
+    """σ′ᵢ = σᵢ·exp(τ′·N + τ·Nᵢ) and x′ᵢ = xᵢ + σ′ᵢ·Nᵢ, with τ′ = 1/√(2d) and τ = 1/√(2√d).
+
+    The differential step is x′ₖ = xₖ + γ·(x₁ − xₖ₊₁), with the parents in order of rank.
+    """
+    arrays = _ESArrays(memory)
+    X, y, sigma, order = arrays.children, arrays.values, arrays.sigmas, arrays.order
+    parents, inherited = arrays.parents, arrays.parent_sigmas
+    shared, partners = arrays.shared_noise, arrays.partners
+    d, mu, rng, noise = len(X), len(start), run.rng, arrays.reals
     shared_rate, own_rate = 1 / math.sqrt(2 * d), 1 / math.sqrt(2 * math.sqrt(d))
     padded = n + -n % WIDTH
     going, ranked = begin(run, start, X, y), mu
@@ -79,7 +89,7 @@ def _search(run: Run, memory: Memory, start: Floats, n: int) -> None:
         for k in range(mu):
             sigma[i, k] = (run.upper[i] - run.lower[i]) / math.sqrt(d)
     while going:
-        argsort(y, ranked, order, memory.integers)
+        argsort(y, ranked, order, arrays.integers)
         for k in range(mu, n):
             order[k] = order[k - mu]
         take(X, order, n, parents, 0)

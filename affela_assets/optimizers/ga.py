@@ -26,11 +26,27 @@ from affela_assets.core.lanes import (
 from affela_assets.core.records import Floats, Ints
 from affela_assets.core.rng import Generator, below, uniform, uniform_pair
 from affela_assets.core.vmath import clip, power
-from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
+from affela_assets.optimizers.native import Native, Run, RunFactory, WorkArrays, begin, evaluate
 from affela_assets.optimizers.operators import Mutation, argsort, mark_repeats, mutate, take
 from affela_assets.optimizers.options import Factor, Size, count
+from affela_assets.optimizers.structs import FloatMatrix
 
 _CROSSOVER_CHANCE, _MUTATION_CHANCE, _ROUNDS = 0.9, 0.9, 100
+
+
+class _GAArrays(WorkArrays):
+    """`pool` holds the parents and then the children. The survivors move to `next_pool`."""
+
+    pool: FloatMatrix
+    next_pool: FloatMatrix
+    children: FloatMatrix
+    values: Floats
+    next_values: Floats
+    child_values: Floats
+    mates: Ints
+    picks: Ints
+    repeated: Ints
+    deck: Ints
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,9 +64,9 @@ class GA(Native):
         parents = count("population", self.population, dim, least=2)
         return parents, count("offspring", self.offspring or parents, dim)
 
-    def searcher(self, workshop: Workshop) -> Callable[[Floats], object]:
-        parents, children = self.sizes(len(workshop.lower))
-        run, memory = workshop.equip(parents + children + 2 * WIDTH, 3, 3, 4)
+    def searcher(self, factory: RunFactory) -> Callable[[Floats], object]:
+        parents, children = self.sizes(factory.dim)
+        run, memory = factory.allocate(_GAArrays, parents + children + 2 * WIDTH)
         eta = float(self.crossover_eta)
         mutation = Mutation(_MUTATION_CHANCE, float(self.mutation_eta), at_least_one=False)
         return lambda start: _search(run, memory, start, children, eta, mutation)
@@ -58,18 +74,14 @@ class GA(Native):
 
 @kernel(_nrt=False)
 def _search(
-    run: Run, memory: Memory, start: Floats, children: int, cross_eta: float, mutation: Mutation
+    run: Run, memory: Floats, start: Floats, children: int, cross_eta: float, mutation: Mutation
 ) -> None:
-    pool, spare, X = memory.matrices[0], memory.matrices[1], memory.matrices[2]
-    values, survivors, y = memory.rows[0], memory.rows[1], memory.rows[2]
-    mates, picks, marks, deck = (
-        memory.indices[0],
-        memory.indices[1],
-        memory.indices[2],
-        memory.indices[3],
-    )
+    arrays = _GAArrays(memory)
+    pool, spare, X = arrays.pool, arrays.next_pool, arrays.children
+    values, survivors, y = arrays.values, arrays.next_values, arrays.child_values
+    mates, picks, marks, deck = arrays.mates, arrays.picks, arrays.repeated, arrays.deck
     mu, rng, bounds = len(start), run.rng, (run.lower, run.upper)
-    reals, integers = memory.reals, memory.integers
+    reals, integers = arrays.reals, arrays.integers
     # Beyond this distance from a bound, in parents' spreads, crossover cannot tell it is there.
     far = 2.0 ** (54.0 / (cross_eta + 1.0))
     for k in range(mu):
@@ -163,6 +175,9 @@ def _cross(
 
 @inline
 def _stretch(u: Lanes, alpha: Lanes, eta: float) -> Lanes:
-    """β_q, the children's spread over their parents'; α/2 is the mass that lies within bounds."""
+    """β_q, the children's spread over their parents'; α/2 is the mass that lies within bounds.
+
+    β_q = (uα)^(1/(η+1)) if uα ≤ 1, and (2 − uα)^(−1/(η+1)) otherwise.
+    """
     u *= alpha
     return power(where(u <= 1.0, u, 1.0 / (2.0 - u)), spread(1.0 / (eta + 1.0)))

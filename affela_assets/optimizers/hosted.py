@@ -1,48 +1,115 @@
 """Runs of optimisers written in Python, under the same rules as the compiled ones."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from affela_assets.core.errors import InputError
+from affela_assets.core.jit import kernel
+from affela_assets.core.lanes import WIDTH, zeros
 from affela_assets.core.protocols import Problem
-from affela_assets.core.records import Budget, Floats, Traces
-from affela_assets.optimizers.ledger import Ledger, allowance, open_ledger, record
-from affela_assets.optimizers.objectives import box, values_at
+from affela_assets.core.records import Budget, Floats, Ints, Traces
+from affela_assets.optimizers.ledger import (
+    Ledger,
+    TraceCollector,
+    allowance,
+    end_generation,
+    enter,
+    running,
+)
+from affela_assets.optimizers.objectives import FreeVariables, values_at
 from affela_assets.optimizers.starts import stream
+from affela_assets.problems.compiled import CompiledProblem, Objective, call_objective
+
+_NAN_POINT = "the optimiser proposed a point that holds NaN"
 
 
-class _Finished(BaseException):
+class RunFinished(BaseException):
     """Ends a run from inside the optimiser, past any `except Exception` there."""
 
 
-@dataclass(frozen=True)
 class Host:
-    """All that an optimiser sees of one run. `stream` seeds its random numbers."""
+    """All that an optimiser sees of one run: `lower`, `upper`, `budget`, `seed` and `stream`.
 
-    lower: Floats
-    upper: Floats
-    seed: int
-    stream: int
-    _function: Callable[[Floats], Any]
-    _ledger: Ledger
+    Fixed variables are left out, so lower < upper throughout. `stream` seeds the run's random
+    numbers. Points are clipped to the box, and NaN values come back infinite. The call that ends
+    the run raises `RunFinished`, as does every call after it, without evaluating anything.
+    """
 
-    def evaluate(self, points: Any) -> tuple[Floats, Floats]:
-        """One generation: the points, clipped to the box, and their values, infinite for NaN."""
+    def __init__(
+        self,
+        variables: FreeVariables,
+        function: Callable[[Floats], Any],
+        ledger: Ledger,
+        budget: Budget,
+        seed: int,
+        stream: int,
+    ) -> None:
+        self.lower, self.upper = variables.lower.copy(), variables.upper.copy()
+        self.budget, self.seed, self.stream = budget, seed, stream
+        self.finished = False
+        self._function, self._ledger = variables.restrict(function), ledger
+        self._bounds = np.array([self.lower, self.upper])
+        self._compiled: tuple[Any, ...] | None = None
+        if isinstance(self._function, CompiledProblem):
+            X, y = zeros(variables.count, WIDTH), np.zeros(WIDTH)
+            self._compiled = (*self._function.objective(WIDTH), ledger.memory, self._bounds, X, y)
+
+    @property
+    def evaluations(self) -> int:
+        """How many have been spent."""
+        return self._ledger.evaluations
+
+    def evaluate(self, points: Any, whole_generation: bool = True) -> tuple[Floats, Floats]:
+        """The points `X[n, d]` as evaluated, and their values."""
+        self._go_on(not self.finished)
         X = np.array(points, dtype=float, ndmin=2)
         if X.ndim != 2 or X.shape[1] != len(self.lower) or not len(X):
             raise InputError(
                 f"the optimiser must propose points of shape (n, {len(self.lower)}), not {X.shape}"
             )
         if np.isnan(X).any():
-            raise InputError("the optimiser proposed a point that holds NaN")
-        X = np.clip(X, self.lower, self.upper)
-        y = values_at(self._function, X[: allowance(self._ledger, len(X))])
-        if not record(self._ledger, y, len(y)):
-            raise _Finished
+            raise InputError(_NAN_POINT)
+        X = X.clip(*self._bounds)
+        covered = X[: allowance(self._ledger, len(X))]
+        y = values_at(self._function, covered)
+        self._go_on(_enter(self._ledger.memory, covered.T.copy(), y, whole_generation))
         return X, y
+
+    def value(self, point: Any) -> float:
+        """The value at one point, in a few microseconds. It does not end a generation."""
+        if self.finished:
+            raise RunFinished
+        x = np.array(point, dtype=float)
+        if x.shape != self.lower.shape:
+            raise InputError(
+                f"the optimiser must propose a point of shape {self.lower.shape}, not {x.shape}"
+            )
+        if self._compiled:
+            value, going = _compiled_value(x, *self._compiled)
+        elif _clip(x, self._bounds):
+            y = values_at(self._function, x[None])
+            going, value = _enter(self._ledger.memory, x[:, None], y, False), y.item()
+        else:
+            value = math.nan
+        if math.isnan(value):
+            raise InputError(_NAN_POINT)
+        self._go_on(going)
+        return value
+
+    def end_generation(self) -> None:
+        """For optimisers that evaluate a generation in several calls."""
+        self._go_on(not self.finished)
+        end_generation(self._ledger)
+        self._go_on(running(self._ledger))
+
+    def _go_on(self, going: bool) -> None:
+        if not going:
+            self.finished = True
+            raise RunFinished
 
 
 def host_runs(
@@ -54,13 +121,63 @@ def host_runs(
     seeds: Sequence[int],
 ) -> Traces:
     """Call `search` once a seed, until it returns or its budget ends."""
-    bounds, ledger = box(problem), open_ledger(problem, budget, seeds)
-    for row, seed in enumerate(seeds):
-        ledger.begin(row)
-        try:
-            search(Host(*bounds, seed, stream(name, problem, seed), function, ledger))
-        except _Finished:
-            continue
-        if not ledger.spent[row, 0]:
+    collector = TraceCollector(problem, budget, seeds)
+    variables, ledger = collector.variables, collector.open()
+    for seed in seeds:
+        host = Host(variables, function, ledger, budget, seed, stream(name, problem, seed))
+        with suppress(RunFinished):
+            (search if variables.count else _evaluate_only_point)(host)
+        if not ledger.evaluations:
             raise InputError("the optimiser stopped before it proposed any point")
-    return ledger.traces(problem)
+        collector.close(ledger)
+    return collector.traces()
+
+
+def run_without_variables(problem: Problem, budget: Budget, seeds: Sequence[int]) -> Traces:
+    """With every variable fixed, a run is one evaluation."""
+    return host_runs("", _evaluate_only_point, problem, problem, budget, seeds)
+
+
+def _evaluate_only_point(host: Host) -> None:
+    host.evaluate(host.lower)
+
+
+@kernel(_nrt=False)
+def _enter(memory: Floats, X: Floats, y: Floats, whole_generation: bool) -> bool:
+    ledger = Ledger(memory)
+    enter(ledger, X, y, 0, len(y))
+    if whole_generation:
+        end_generation(ledger)
+    return running(ledger)
+
+
+@kernel(_nrt=False)
+def _clip(x: Floats, bounds: Floats) -> bool:
+    """False if the point holds NaN."""
+    for i in range(len(x)):
+        if math.isnan(x[i]):
+            return False
+        x[i] = min(max(x[i], bounds[0, i]), bounds[1, i])
+    return True
+
+
+@kernel(_nrt=False)
+def _compiled_value(
+    x: Floats,
+    address: int,
+    ints: Ints,
+    floats: Floats,
+    work: Floats,
+    memory: Floats,
+    bounds: Floats,
+    X: Floats,
+    y: Floats,
+) -> tuple[float, bool]:
+    """The value, which is NaN only if the point holds NaN, and whether the run goes on."""
+    if not _clip(x, bounds):
+        return math.nan, False
+    for i in range(len(x)):
+        X[i, 0] = x[i]
+    call_objective(Objective(address, ints, floats, work), X, 1, y)
+    going = _enter(memory, X, y[:1], False)
+    return y[0], going

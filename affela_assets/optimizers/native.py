@@ -1,4 +1,4 @@
-"""What the five compiled algorithms share: their start, their working memory and the seed loop."""
+"""What ga, de, pso, es and cmaes share: their start, their working memory and the seed loop."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,68 +6,76 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from affela_assets.core.lanes import WIDTH, routine, zeros
+from affela_assets.core.lanes import WIDTH, routine
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Budget, Floats, Ints, Traces
 from affela_assets.core.rng import Generator
-from affela_assets.optimizers.ledger import Ledger, allowance, open_ledger, record
-from affela_assets.optimizers.objectives import Callback, box
+from affela_assets.optimizers.hosted import run_without_variables
+from affela_assets.optimizers.ledger import (
+    Ledger,
+    TraceCollector,
+    allowance,
+    end_generation,
+    enter,
+    running,
+)
+from affela_assets.optimizers.objectives import Callback, compiled_or_callback
 from affela_assets.optimizers.starts import Start, stream, unit_start
+from affela_assets.optimizers.structs import Struct
 from affela_assets.problems.compiled import CompiledProblem, Objective, call_objective
 
 
 class Run(NamedTuple):
-    """A kernel's view of the problem and of the run's books."""
+    """A kernel's view of the problem and of the run's ledger."""
 
     objective: Objective
-    ledger: Ledger
+    ledger: Floats
     lower: Floats
     upper: Floats
     rng: Generator
 
 
-class Memory(NamedTuple):
-    """Working arrays with a column per point: matrices `[d, m]`, rows of reals and of integers.
+class WorkArrays(Struct):
+    """A kernel's arrays, with a column per point. No run reads what another left in them.
 
-    `reals` and `integers` are flat scratch space for the operators. No run reads what another left.
+    `reals` and `integers` are flat scratch space for the operators.
     """
 
-    matrices: Floats
-    rows: Floats
-    indices: Ints
     reals: Floats
     integers: Ints
 
 
 @dataclass(frozen=True)
-class Workshop:
-    """Hands out what a kernel needs to search one problem."""
+class RunFactory:
+    """Makes what a kernel needs to search one problem."""
 
     source: CompiledProblem | Callback
-    ledger: Ledger
+    ledger: Floats
     lower: Floats
     upper: Floats
     rng: Generator
 
-    def equip(self, columns: int, matrices: int, rows: int, indices: int) -> tuple[Run, Memory]:
-        """For generations of up to `columns` points, with a spare vector at each row's end."""
-        d, m = len(self.lower), columns + -columns % WIDTH + WIDTH
-        scratch = 4 * (d + 1)
-        reals = zeros(matrices * d + rows + scratch, m)
-        integers = zeros(indices + scratch, m, np.int64)
-        memory = Memory(
-            reals[: matrices * d].reshape(matrices, d, m),
-            reals[matrices * d : -scratch],
-            integers[:indices],
-            reals[-scratch:].reshape(-1),
-            integers[indices:].reshape(-1),
-        )
+    @property
+    def dim(self) -> int:
+        return len(self.lower)
+
+    def allocate(self, arrays: type[WorkArrays], points: int, **rows: int) -> tuple[Run, Floats]:
+        """For generations of up to so many `points`, with a spare vector at each row's end.
+
+        A matrix has a row per variable, unless `rows` says otherwise.
+        """
+        d, m = self.dim, points + -points % WIDTH + WIDTH
+        shapes = {
+            name: (rows.get(name, d), m) if field.ndim == 2 else m
+            for name, field in arrays.fields.items()
+        }
+        memory = arrays.allocate(**shapes | dict.fromkeys(WorkArrays.fields, 4 * (d + 1) * m))
         return Run(self.source.objective(m), self.ledger, self.lower, self.upper, self.rng), memory
 
 
 @dataclass(frozen=True, kw_only=True)
 class Native:
-    """An `Optimizer` whose whole run is one call of a kernel."""
+    """An `Optimizer` with pymoo's mechanisms, whose whole run is one call of a kernel."""
 
     start: Start = "lhs"
 
@@ -86,31 +94,37 @@ class Native:
         """The number of points in the first generation, and in each later one."""
         raise NotImplementedError
 
-    def searcher(self, workshop: Workshop) -> Callable[[Floats], object]:
+    def searcher(self, factory: RunFactory) -> Callable[[Floats], object]:
         """A function that makes one run from a start in the unit cube."""
         raise NotImplementedError
 
     def run(self, problem: Problem, budget: Budget, seeds: Sequence[int]) -> Traces:
-        lower, upper = box(problem)
-        ledger, rng = open_ledger(problem, budget, seeds), np.zeros(1, np.uint64)
-        source = problem if isinstance(problem, CompiledProblem) else Callback(problem)
-        first, _ = self.sizes(len(lower))
-        search = self.searcher(Workshop(source, ledger, lower, upper, rng))
-        for row, seed in enumerate(seeds):
-            ledger.begin(row)
+        collector = TraceCollector(problem, budget, seeds)
+        free = collector.variables
+        if not free.count:
+            return run_without_variables(problem, budget, seeds)
+        ledger, rng = collector.open(), np.zeros(1, np.uint64)
+        source = compiled_or_callback(problem, free)
+        first, _ = self.sizes(free.count)
+        search = self.searcher(RunFactory(source, ledger.memory, free.lower, free.upper, rng))
+        for seed in seeds:
             rng[0] = stream(self.name, problem, seed)
-            search(unit_start(self.start, first, len(lower), seed))
+            search(unit_start(self.start, first, free.count, seed))
             if isinstance(source, Callback):
                 source.rethrow()
-        return ledger.traces(problem)
+            collector.close(ledger)
+        return collector.traces()
 
 
 @routine
 def evaluate(run: Run, X: Floats, n: int, y: Floats) -> bool:
     """Evaluate a generation, as far as the budget covers it. True if the run goes on."""
-    n = allowance(run.ledger, n)
+    ledger = Ledger(run.ledger)
+    n = allowance(ledger, n)
     call_objective(run.objective, X, n, y)
-    return record(run.ledger, y, n)
+    enter(ledger, X, y, 0, n)
+    end_generation(ledger)
+    return running(ledger)
 
 
 @routine

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from numba import types
 from affela_assets.core.errors import InputError
 from affela_assets.core.jit import intrinsic, kernel
 from affela_assets.core.protocols import Problem
-from affela_assets.core.records import Floats, Ints
-from affela_assets.problems.compiled import Objective, address_of
+from affela_assets.core.records import Bools, Floats, Ints
+from affela_assets.problems.compiled import CompiledProblem, Objective, address_of
 
 
 def box(problem: Problem) -> tuple[Floats, Floats]:
@@ -23,9 +24,49 @@ def box(problem: Problem) -> tuple[Floats, Floats]:
         raise InputError(
             f"a problem needs `dim`, and `lower` and `upper` of that length: {error}"
         ) from error
-    if not (len(lower) and np.isfinite(upper - lower).all() and (lower < upper).all()):
-        raise InputError(f"bounds must be finite with lower < upper, not {lower} and {upper}")
+    if not (len(lower) and np.isfinite(upper - lower).all() and (lower <= upper).all()):
+        raise InputError(
+            "bounds must be finite, with lower < upper or, to fix a variable, lower = upper; "
+            f"not {lower} and {upper}"
+        )
     return lower, upper
+
+
+@dataclass(frozen=True)
+class FreeVariables:
+    """The bounds of the variables with lower < upper, which are all that an optimiser sees.
+
+    `mask` picks them from the problem's variables, and `corner` holds the fixed ones' values.
+    """
+
+    lower: Floats
+    upper: Floats
+    mask: Bools
+    corner: Floats
+
+    @classmethod
+    def of(cls, problem: Problem) -> "FreeVariables":
+        lower, upper = box(problem)
+        mask = lower < upper
+        return cls(lower[mask], upper[mask], mask, lower)
+
+    @property
+    def count(self) -> int:
+        return len(self.lower)
+
+    def with_fixed(self, X: Floats) -> Floats:
+        """The problem's points for these values `X[n, count]` of the free variables."""
+        if self.count == len(self.mask):
+            return X
+        points = np.tile(self.corner, (len(X), 1))
+        points[:, self.mask] = X
+        return points
+
+    def restrict(self, function: Callable[[Floats], Any]) -> Callable[[Floats], Any]:
+        """A function of all the variables, as one of the free ones."""
+        if self.count == len(self.mask):
+            return function
+        return lambda X: function(self.with_fixed(X))
 
 
 def values_at(function: Callable[[Floats], Any], X: Floats) -> Floats:
@@ -45,17 +86,17 @@ class Callback:
     −∞, which ends the run.
     """
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem, self._errors = problem, list[BaseException]()
+    def __init__(self, function: Callable[[Floats], Any], dim: int) -> None:
+        self._function, self._dim, self._errors = function, dim, list[BaseException]()
         self._pointers: list[Any] = []  # ctypes frees the code behind a pointer that nobody holds.
 
     def objective(self, columns: int) -> Objective:
-        problem, errors = self._problem, self._errors
-        points, values = np.empty((columns, problem.dim)), np.empty((1, columns))
+        function, errors = self._function, self._errors
+        points, values = np.empty((columns, self._dim)), np.empty((1, columns))
 
         def answer(n: int) -> None:
             try:
-                values[0, :n] = values_at(problem, points[:n])
+                values[0, :n] = values_at(function, points[:n])
             except BaseException as error:
                 errors.append(error)
 
@@ -66,6 +107,12 @@ class Callback:
     def rethrow(self) -> None:
         if self._errors:
             raise self._errors.pop()
+
+
+def compiled_or_callback(problem: Problem, free: FreeVariables) -> CompiledProblem | Callback:
+    """The source of `Objective`s over the problem's free variables."""
+    function = free.restrict(problem)
+    return function if isinstance(function, CompiledProblem) else Callback(function, free.count)
 
 
 @intrinsic

@@ -28,13 +28,24 @@ from affela_assets.core.lanes import (
 from affela_assets.core.records import Floats
 from affela_assets.core.rng import uniform, uniform_pair
 from affela_assets.core.vmath import clip
-from affela_assets.optimizers.native import Memory, Native, Run, Workshop, begin, evaluate
+from affela_assets.optimizers.native import Native, Run, RunFactory, WorkArrays, begin, evaluate
 from affela_assets.optimizers.operators import Mutation, argmin, keep_better, mutate, pull_inside
 from affela_assets.optimizers.options import Factor, Size, count
+from affela_assets.optimizers.structs import FloatMatrix
 
 _TOP_SPEED, _REDRAWS, _MUTATION_CHANCE = 0.2, 20, 0.9
 
 Weights = tuple[float, float, float]  # w, c₁, c₂
+
+
+class _PSOArrays(WorkArrays):
+    positions: FloatMatrix
+    velocities: FloatMatrix
+    personal_bests: FloatMatrix
+    spare: FloatMatrix
+    personal_best_values: Floats
+    values: Floats
+    distance_sums: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +65,8 @@ class PSO(Native):
         n = count("population", self.population, dim, least=2)
         return n, n
 
-    def searcher(self, workshop: Workshop) -> Callable[[Floats], object]:
-        run, memory = workshop.equip(self.sizes(len(workshop.lower))[0], 4, 3, 0)
+    def searcher(self, factory: RunFactory) -> Callable[[Floats], object]:
+        run, memory = factory.allocate(_PSOArrays, self.sizes(factory.dim)[0])
         weights = float(self.w), float(self.c1), float(self.c2)
         speed = _TOP_SPEED * (self.start_velocity == "random")
         return lambda start: _search(run, memory, start, weights, speed, bool(self.adaptive))
@@ -63,15 +74,11 @@ class PSO(Native):
 
 @kernel(_nrt=False)
 def _search(
-    run: Run, memory: Memory, start: Floats, weights: Weights, speed: float, adaptive: bool
+    run: Run, memory: Floats, start: Floats, weights: Weights, speed: float, adaptive: bool
 ) -> None:
-    X, V, bests, spare = (
-        memory.matrices[0],
-        memory.matrices[1],
-        memory.matrices[2],
-        memory.matrices[3],
-    )
-    values, y, sums = memory.rows[0], memory.rows[1], memory.rows[2]
+    arrays = _PSOArrays(memory)
+    X, V, bests, spare = arrays.positions, arrays.velocities, arrays.personal_bests, arrays.spare
+    values, y, sums = arrays.personal_best_values, arrays.values, arrays.distance_sums
     n, rng, bounds = len(start), run.rng, (run.lower, run.upper)
     going = begin(run, start, bests, values)
     for i in range(len(X)):
@@ -88,7 +95,7 @@ def _search(
             X[i, g] = bests[i, g]
         u = uniform(rng)
         mutation = Mutation(_MUTATION_CHANCE, 5.0 + 25.0 * lane(u, 0), False)
-        mutate(X, g, g + 1, mutation, bounds, rng, memory.reals, memory.integers)
+        mutate(X, g, g + 1, mutation, bounds, rng, arrays.reals, arrays.integers)
         going = evaluate(run, X, n, y)
         keep_better(X, y, n, bests, values)
         if adaptive:
@@ -107,7 +114,10 @@ def _move(
     weights: Weights,
     new: Floats,
 ) -> None:
-    """Move eight particles. One that would leave the box draws again, or is pulled in."""
+    """Move eight particles. One that would leave the box draws again, or is pulled in.
+
+    v ← w·v + c₁r₁·(personal best − x) + c₂r₂·(leader − x), and x ← x + v.
+    """
     w, c1, c2 = weights
     for _ in range(1 + _REDRAWS):
         outside = spread(False)
@@ -168,7 +178,7 @@ def _evolutionary_factor(
 
 @inline
 def _adapt(weights: Weights, state: float, delta: float) -> Weights:
-    """The thresholds are where the four fuzzy memberships cross."""
+    """The thresholds are where the four fuzzy memberships cross; w = 1 / (1 + 1.5·exp(−2.6φ))."""
     _, c1, c2 = weights
     if state < 7 / 30:  # convergence
         c1, c2 = c1 + delta / 2, c2 + delta / 2

@@ -182,7 +182,7 @@ def test_bad_arguments_are_refused(algorithm, arguments, message):
 @pytest.mark.parametrize(
     ("problem", "message"),
     [
-        (Recorder(lower=[0, 0], upper=[1, 0]), "lower < upper"),
+        (Recorder(lower=[0, 0], upper=[1, -1]), "lower < upper"),
         (Recorder(lower=[0, 0], upper=[1, np.inf]), "finite"),
         (Recorder(lambda X: X), "a value for each"),
         (np.sum, "needs `dim`"),
