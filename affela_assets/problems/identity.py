@@ -1,5 +1,6 @@
-"""What identifies a problem of the BBOB family: the ranges of its numbers, and its id."""
+"""What identifies a problem: the ranges of its numbers, its id and its family."""
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Annotated
 
@@ -22,6 +23,17 @@ def checked(what: str, value: object) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{what} must be a whole number from {low} to {high}, not {value!r}")
     return int(value)
+
+
+def lacks_dimension(what: str, dim: int, dimensions: Iterable[int]) -> InputError:
+    own = ", ".join(map(str, dimensions))
+    return InputError(f"{what} has no problem in {dim} dimensions, only in {own}")
+
+
+def bbob_family(first: int, second: int | None = None, alpha: float = 1.0) -> str:
+    """The functions that have any weight, in ascending order: "f8", or "f3_f8" for a mixture."""
+    weighted = {f for f, weight in ((first, alpha), (second, 1 - alpha)) if f and weight > 0}
+    return "_".join(f"f{function}" for function in sorted(weighted))
 
 
 def affine_id(first: int, second: int, alpha: float, instance: int, dim: int) -> str:

@@ -16,6 +16,7 @@ from affela_assets.problems.identity import (
     FunctionNumber,
     InstanceNumber,
     affine_id,
+    bbob_family,
     bbob_id,
     checked,
     ma_bbob_id,
@@ -51,13 +52,21 @@ class AffineSuite:
         if len(self.functions) == 1 and not self.same_function:
             raise InputError("functions: a pair needs two functions, or same_function: true")
 
+    def size(self, dim: int) -> int:
+        pairs = len(self.functions) * (len(self.functions) - (not self.same_function))
+        return pairs * len(self.instances) * len(self.alphas)
+
     def specs(self, dim: int) -> list[ProblemSpec]:
         dim, alphas = checked("dim", dim), [abs(float(alpha)) for alpha in self.alphas]
-        return [
-            ProblemSpec(affine_id(i, j, alpha, instance, dim), dim, i, j, instance, alpha)
-            for instance, i, j in product(self.instances, self.functions, self.functions)
+        mixtures = [
+            (i, j, alpha, bbob_family(i, j, alpha))
+            for i, j, alpha in product(self.functions, self.functions, alphas)
             if i != j or self.same_function
-            for alpha in alphas
+        ]
+        return [
+            ProblemSpec(affine_id(i, j, alpha, instance, dim), dim, i, j, instance, alpha, family)
+            for instance in self.instances
+            for i, j, alpha, family in mixtures
         ]
 
     def build(self, spec: ProblemSpec) -> Problem:
@@ -80,11 +89,14 @@ class BbobSuite:
     def __post_init__(self) -> None:
         require_distinct(functions=self.functions, instances=self.instances)
 
+    def size(self, dim: int) -> int:
+        return len(self.functions) * len(self.instances)
+
     def specs(self, dim: int) -> list[ProblemSpec]:
         dim = checked("dim", dim)
         return [
-            ProblemSpec(bbob_id(function, instance, dim), dim, function, instance=instance)
-            for instance, function in product(self.instances, self.functions)
+            ProblemSpec(bbob_id(f, i, dim), dim, f, instance=i, family=bbob_family(f))
+            for i, f in product(self.instances, self.functions)
         ]
 
     def build(self, spec: ProblemSpec) -> Problem:
@@ -105,9 +117,16 @@ class MaBbobSuite:
     def __post_init__(self) -> None:
         require_distinct(instances=self.instances)
 
+    def size(self, dim: int) -> int:
+        return len(self.instances)
+
     def specs(self, dim: int) -> list[ProblemSpec]:
+        """An instance mixes the same functions at every dimension, and so is one family."""
         dim = checked("dim", dim)
-        return [ProblemSpec(ma_bbob_id(i, dim), dim, instance=i) for i in self.instances]
+        return [
+            ProblemSpec(ma_bbob_id(i, dim), dim, instance=i, family=f"ma_i{i}")
+            for i in self.instances
+        ]
 
     def build(self, spec: ProblemSpec) -> Problem:
         from affela_assets.problems.ma_bbob import ma_bbob

@@ -31,11 +31,12 @@ class RandomSuite:
         if self.operators[0] > self.operators[1]:
             raise InputError(f"operators must be [fewest, most], not {list(self.operators)}")
 
+    def size(self, dim: int) -> int:
+        return self.count
+
     def specs(self, dim: int) -> list[ProblemSpec]:
-        return [
-            ProblemSpec(f"random_s{self.seed}_n{number}_d{dim}", dim, instance=number)
-            for number in range(1, self.count + 1)
-        ]
+        names = {n: f"random_s{self.seed}_n{n}_d{dim}" for n in range(1, self.count + 1)}
+        return [ProblemSpec(name, dim, instance=n, family=name) for n, name in names.items()]
 
     def build(self, spec: ProblemSpec) -> Problem:
         from affela_assets.problems.random_functions.function import draw_function

@@ -1,0 +1,86 @@
+"""An instance of a family as a compiled problem. Only the family that is used gets compiled."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+
+from affela_assets.core.jit import intrinsic, kernel
+from affela_assets.core.records import Floats, Ints
+from affela_assets.problems.applied.family import SCRATCH, Family, Instance
+from affela_assets.problems.compiled import CompiledProblem, Objective, address_of
+
+_ROW = types.float64[::1]
+_SIGNATURE = types.float64(_ROW, _ROW, types.float64[:, ::1], _ROW)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AppliedProblem(CompiledProblem):
+    """`ints` holds the shape of the family's table, and `floats` the table and the constants."""
+
+    family: type[Family] = field(repr=False)
+
+    def objective(self, columns: int) -> Objective:
+        ints = np.array([_address_of_value(self.family), *self.ints])
+        return Objective(address_of(self.evaluate), ints, self.floats, np.empty((2, SCRATCH)))
+
+
+def compile_instance(
+    name: str, family: type[Family], instance: Instance, dim: int
+) -> AppliedProblem:
+    table = np.asarray(instance.table, dtype=float)
+    return AppliedProblem(
+        name,
+        _evaluate,
+        np.array(table.shape),
+        np.append(table, instance.constants),
+        np.full(dim, instance.lower, dtype=float),
+        np.full(dim, instance.upper, dtype=float),
+        None if instance.x_opt is None else np.array(instance.x_opt, dtype=float),
+        instance.f_opt,
+        -math.inf if instance.f_opt is None else instance.f_opt,
+        family=family,
+    )
+
+
+@cache
+def _compiled_value(family: type[Family]) -> Any:
+    """The family's machine code. Nothing in Python calls it, so it needs no wrappers."""
+    compiled: Any = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(family.value)
+    compiled.compile(_SIGNATURE)
+    return compiled.overloads[_SIGNATURE.args]
+
+
+@cache
+def _address_of_value(family: type[Family]) -> int:
+    compiled = _compiled_value(family)
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+@intrinsic
+def _call_value(typing: Any, address: Any, x: Any, constants: Any, table: Any, scratch: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, (_SIGNATURE.return_type, _SIGNATURE.args)
+        function = builder.inttoptr(values[0], convention.get_function_type(*kinds).as_pointer())
+        status, value = convention.call_function(builder, function, *kinds, values[1:])
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return value
+
+    return types.float64(types.int64, *_SIGNATURE.args), emit
+
+
+@kernel(_nrt=False)
+def _evaluate(ints: Ints, floats: Floats, X: Floats, n: int, y: Floats, work: Floats) -> None:
+    address, rows, columns = ints
+    table, constants = floats[: rows * columns].reshape(rows, columns), floats[rows * columns :]
+    x, scratch = work[0][: len(X)], work[1]
+    for k in range(n):
+        for i in range(len(x)):
+            x[i] = X[i, k]
+        value = _call_value(address, x, constants, table, scratch)
+        y[k] = value if math.isfinite(value) else math.nan

@@ -1,0 +1,87 @@
+"""The suite `applied`: models from engineering and science, each at its own dimensions."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from affela_assets.core.errors import InputError, unknown
+from affela_assets.core.protocols import Problem
+from affela_assets.core.records import ProblemSpec
+from affela_assets.core.seeds import derive_seed
+from affela_assets.problems.applied import catalog
+from affela_assets.problems.identity import InstanceNumber, lacks_dimension
+from affela_assets.problems.suites import require_distinct
+
+
+@dataclass(frozen=True)
+class AppliedSuite:
+    """Seeded instances of the families in one `part`, or of the named ones among them.
+
+    Each family keeps its dimensions up to `largest_dim`, or a seeded choice of
+    `dimensions_per_family` of those.
+    """
+
+    families: tuple[str, ...] | None = None
+    instances: tuple[InstanceNumber, ...] = (1,)
+    part: Literal["open", "sealed", "all"] = "open"
+    dimensions_per_family: PositiveInt | None = None
+    largest_dim: Annotated[int, Field(ge=2)] = 40
+
+    version: ClassVar[int] = 1
+    listing: ClassVar = ("families", "instances", "part", "dimensions_per_family", "largest_dim")
+
+    def __post_init__(self) -> None:
+        require_distinct(instances=self.instances)
+        if self.families is not None:
+            require_distinct(families=self.families)
+        for name in self.families or ():
+            if name not in catalog.families():
+                raise unknown("family", name, catalog.families())
+            if self.part not in ("all", part := _part_of(name)):
+                raise InputError(f"the family {name!r} is {part}: say `part: {part}` or `all`")
+            if not self._dimensions_of(name):
+                raise InputError(f"the family {name!r} has no dimension up to {self.largest_dim}")
+
+    def dimensions(self) -> list[int]:
+        return sorted({dim for name in self._names() for dim in self._dimensions_of(name)})
+
+    def size(self, dim: int) -> int:
+        return len(self.instances) * len(self._names_at(dim))
+
+    def specs(self, dim: int) -> list[ProblemSpec]:
+        if not (names := self._names_at(dim)):
+            raise lacks_dimension("this choice of applied families", dim, self.dimensions())
+        return [
+            ProblemSpec(f"{name}_i{instance}_d{dim}", dim, instance=instance, family=name)
+            for instance in self.instances
+            for name in names
+        ]
+
+    def sealed(self, spec: ProblemSpec) -> bool:
+        return spec.family in catalog.SEALED
+
+    def build(self, spec: ProblemSpec) -> Problem:
+        from affela_assets.problems.applied.compilation import compile_instance
+
+        family = catalog.families()[str(spec.family)]
+        if spec.dim not in family.dimensions:
+            raise lacks_dimension(f"the family {family.name!r}", spec.dim, family.dimensions)
+        rng = np.random.default_rng(derive_seed("applied", family.name, spec.instance, spec.dim))
+        return compile_instance(spec.problem_id, family, family.draw(rng, spec.dim), spec.dim)
+
+    def _names(self) -> list[str]:
+        names = self.families or catalog.families()
+        return [name for name in names if self.part in ("all", _part_of(name))]
+
+    def _names_at(self, dim: int) -> list[str]:
+        return [name for name in self._names() if dim in self._dimensions_of(name)]
+
+    def _dimensions_of(self, name: str) -> list[int]:
+        own = [dim for dim in catalog.families()[name].dimensions if dim <= self.largest_dim]
+        return sorted(own, key=lambda dim: derive_seed(name, dim))[: self.dimensions_per_family]
+
+
+def _part_of(name: str) -> str:
+    return "sealed" if name in catalog.SEALED else "open"
