@@ -1,8 +1,9 @@
 """Running an optimiser: `optimize` for people, `make_optimizer` for studies."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from types import FunctionType
 from typing import Any, Literal, get_args
 
 from affela_assets.core import registry
@@ -11,6 +12,7 @@ from affela_assets.core.protocols import Optimizer, Problem
 from affela_assets.core.records import Budget, Floats, Ints
 from affela_assets.optimizers.ask_tell import AskTell, AskTellOptimizer
 from affela_assets.optimizers.catalog import CATALOG
+from affela_assets.optimizers.libraries.plain_function import PlainFunction
 from affela_assets.optimizers.native import Native
 from affela_assets.optimizers.pymoo_engine import PymooImport, PymooTwin
 
@@ -18,16 +20,19 @@ Engine = Literal["native", "pymoo"]
 
 
 def make_optimizer(
-    kind: str | type, options: Mapping[str, Any], engine: Engine = "native"
+    kind: str | Callable[..., Any], options: Mapping[str, Any], engine: Engine = "native"
 ) -> Optimizer:
     """A built-in algorithm, an entry point, or a class given as itself or as `module:Name`.
 
-    The class is a pymoo algorithm, an `AskTell` or an `Optimizer`. `engine` chooses between the
-    two implementations of the built-in algorithms, and means nothing to the others.
+    The class is a pymoo algorithm, an `AskTell` or an `Optimizer`; a `PlainFunction` may stand in
+    for it. `engine` chooses between the two implementations of the built-in algorithms, and means
+    nothing to the others.
     """
     if engine not in get_args(Engine):
         raise unknown("engine", engine, get_args(Engine))
     cls = registry.find("optimizer", kind) if isinstance(kind, str) else kind
+    if isinstance(cls, FunctionType):
+        return PlainFunction(cls, options)
     if isinstance(cls, type):
         if any(base.__module__ == "pymoo.core.algorithm" for base in cls.__mro__):
             return PymooImport(cls, dict(options))
@@ -38,7 +43,7 @@ def make_optimizer(
             return PymooTwin(built) if engine == "pymoo" and isinstance(built, Native) else built
     raise InputError(
         f"{kind!r} is not an optimiser: that is a class with start(lower, upper, rng), ask() and "
-        "tell(X, y), or a pymoo algorithm"
+        "tell(X, y), a pymoo algorithm, or a function that takes the objective first"
     )
 
 
@@ -65,7 +70,7 @@ class Result:
 
 def optimize(
     problem: Problem,
-    algorithm: str | type,
+    algorithm: str | Callable[..., Any],
     *,
     evaluations: int | None = None,
     generations: int | None = None,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Budget, Floats, Traces
 from affela_assets.optimizers.hosted import Host, host_runs
+from affela_assets.optimizers.libraries.restarted import global_generators
 from affela_assets.optimizers.native import Native
 from affela_assets.optimizers.options import count, size
 from affela_assets.optimizers.starts import Start, unit_start
@@ -26,6 +27,8 @@ class PymooTwin:
     """One of the five built-in algorithms, with the same options, run by pymoo."""
 
     native: Native
+
+    libraries: ClassVar = ("pymoo", "cma", "ioh")
 
     def check_dimension(self, dim: int) -> None:
         self.native.check_dimension(dim)
@@ -64,6 +67,8 @@ class PymooImport:
 
     cls: type
     options: Mapping[str, Any]
+
+    libraries: ClassVar = ("pymoo", "cma", "ioh")
 
     def __post_init__(self) -> None:
         # pymoo's constructors accept any keyword, and ignore those they do not know.
@@ -115,7 +120,7 @@ def _search(recipe: PymooTwin | PymooImport, start: Start | None, host: Host) ->
 
     class Hosted(PymooProblem):
         def _evaluate(self, X: Floats, out: dict[str, Floats], *_: Any, **__: Any) -> None:
-            out["F"] = host.evaluate(X)[1]
+            out["F"] = host.evaluate(X, whole_generation=False)[1]
 
     def shared_start(_: Any, n: int, **__: Any) -> Any:
         from pymoo.core.population import Population
@@ -129,20 +134,26 @@ def _search(recipe: PymooTwin | PymooImport, start: Start | None, host: Host) ->
         algorithm.initialization.sampling = shared_start
     problem = Hosted(n_var=dim, xl=host.lower, xu=host.upper)
     # Values may be infinite, and pymoo subtracts them.
-    with _global_generator_kept(), np.errstate(all="ignore"):
+    with global_generators(host.stream), _pattern_seeded(algorithm), np.errstate(all="ignore"):
         algorithm.setup(problem, termination=NoTermination(), seed=host.stream)
         idle = 0
         while algorithm.has_next() and idle < _IDLE_STEPS:
-            before = algorithm.evaluator.n_eval
+            before, generation = algorithm.evaluator.n_eval, algorithm.n_iter
             algorithm.next()
             idle = idle + 1 if algorithm.evaluator.n_eval == before else 0
+            # Some algorithms, such as G3PCX, take many steps for one of pymoo's generations.
+            if algorithm.n_iter != generation:
+                host.end_generation()
 
 
 @contextmanager
-def _global_generator_kept() -> Iterator[None]:
-    """pycma reseeds NumPy's global generator, which belongs to the caller."""
-    state = np.random.get_state()  # noqa: NPY002
+def _pattern_seeded(algorithm: Any) -> Iterator[None]:
+    """pymoo 0.6.2's pattern search orders its axes with a generator that no seed reaches."""
+    from pymoo.algorithms.soo.nonconvex import pattern
+
+    move = pattern.exploration_move
+    pattern.exploration_move = lambda *given: move(*given, random_state=algorithm.random_state)
     try:
         yield
     finally:
-        np.random.set_state(state)  # noqa: NPY002
+        pattern.exploration_move = move

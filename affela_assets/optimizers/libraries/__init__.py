@@ -1,0 +1,1 @@
+"""Other people's optimisers, run through their own libraries."""

@@ -1,0 +1,79 @@
+"""The objective of an optimiser that calls it, in place of being asked for points."""
+
+import math
+from typing import Any, NoReturn
+
+import numpy as np
+
+from affela_assets.core.errors import InputError
+from affela_assets.core.records import Floats
+from affela_assets.optimizers.hosted import Host
+
+_HUGE = 1e100  # Libraries square their values.
+
+
+class NotAPoint(InputError):
+    """A proposal holds NaN. It is not evaluated."""
+
+
+class CountedObjective:
+    """One run's objective, as a library sees it: on the unit cube, and always finite.
+
+    A failed evaluation is somewhat worse than the worst so far, so that a line search backs away
+    from it and a model survives it.
+
+    Whatever ended the run is kept in `ended` and raised again by every later call, because some
+    libraries swallow an exception or turn it into another.
+    """
+
+    def __init__(self, host: Host) -> None:
+        self.host, self.dim = host, len(host.lower)
+        self.ended: BaseException | None = None
+        self._lower, self._width = host.lower, host.upper - host.lower
+        self._best, self._worst = math.inf, -math.inf
+
+    def __call__(self, point: Any) -> float:
+        """The value at one point."""
+        if self.ended:
+            raise self.ended
+        try:
+            y = self.host.value(self._lower + self._width * point)
+        except BaseException as error:
+            self._fail(error, point)
+        if y >= _HUGE:
+            return self._stand_in()
+        if y < self._best:
+            self._best = y = max(y, -_HUGE)
+        if y > self._worst:
+            self._worst = y
+        return y
+
+    def batch(self, points: Any) -> Floats:
+        """The values at `points[n, d]`."""
+        if self.ended:
+            raise self.ended
+        try:
+            y = self.host.evaluate(self._lower + self._width * np.asarray(points), False)[1]
+        except BaseException as error:
+            self._fail(error, points)
+        y = np.maximum(y, -_HUGE)
+        usable = y[y < _HUGE].tolist()
+        self._best, self._worst = min([self._best, *usable]), max([self._worst, *usable])
+        return y if len(usable) == len(y) else np.where(y < _HUGE, y, self._stand_in())
+
+    def _fail(self, error: BaseException, points: Any) -> NoReturn:
+        if isinstance(error, InputError) and np.isnan(points).any():
+            raise NotAPoint(error) from None
+        self.ended = error
+        raise error
+
+    def _stand_in(self) -> float:
+        if self._worst == -math.inf:
+            return _HUGE
+        return min(self._worst + (self._worst - self._best or abs(self._worst) or 1.0), _HUGE)
+
+
+def remaining(host: Host) -> int:
+    """The evaluations that are left, as a number that any library can hold."""
+    left = math.inf if host.budget.generations else host.budget.checkpoints[-1] - host.evaluations
+    return int(min(left, 2**31 - 2))

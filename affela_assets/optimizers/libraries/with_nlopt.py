@@ -1,0 +1,56 @@
+"""NLopt's methods that need no derivatives."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from affela_assets.optimizers.libraries.counted import CountedObjective, remaining
+from affela_assets.optimizers.libraries.restarted import Library, draw_seed
+
+_LOCAL = ("BOBYQA", "NELDERMEAD", "SBPLX", "COBYLA", "PRAXIS")
+_GLOBAL = ("DIRECT", "DIRECT_L", "CRS2_LM", "ISRES", "ESCH")
+_SETTERS = ("xtol_abs", "xtol_rel", "ftol_abs", "ftol_rel", "initial_step", "population")
+
+
+class Nlopt(Library):
+    """Each option is passed to NLopt's `set_` method of that name."""
+
+    libraries = ("nlopt",)
+    methods: ClassVar[dict[str, dict[str, Any]]] = {
+        **{name: {"xtol_abs": 1e-10, "initial_step": 0.2} for name in _LOCAL},
+        **{name: {} for name in _GLOBAL},
+    }
+
+    def __init__(self, method: str = "BOBYQA", **options: Any) -> None:
+        super().__init__(method, options)
+        self.accept(_SETTERS)
+
+    def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
+        import nlopt
+
+        def value(x: Any, gradient: Any) -> float:
+            # Not every method can be unwound by an exception, but each heeds a forced stop.
+            try:
+                return f(x)
+            except BaseException:
+                solver.force_stop()
+                return 0.0
+
+        nlopt.srand(draw_seed(rng))
+        prefix = "LN" if self.method in _LOCAL else "GN"
+        solver = nlopt.opt(getattr(nlopt, f"{prefix}_{self.method}"), f.dim)
+        solver.set_lower_bounds(0.0)
+        solver.set_upper_bounds(1.0)
+        solver.set_min_objective(value)
+        solver.set_maxeval(remaining(f.host))
+        for name, setting in self.options.items():
+            getattr(solver, f"set_{name}")(setting)
+        try:
+            solver.optimize(rng.random(f.dim))
+        finally:
+            solver = None  # It holds `value`, which holds it, in a cycle that Python cannot see.
+
+    def breakdowns(self) -> tuple[type[Exception], ...]:
+        import nlopt
+
+        return nlopt.RoundoffLimited, nlopt.ForcedStop, nlopt.runtime_error

@@ -1,0 +1,113 @@
+"""scipy.optimize: the methods of `minimize` that take bounds, and its global optimisers."""
+
+import inspect
+import re
+from typing import Any, ClassVar
+
+import numpy as np
+
+from affela_assets.core.records import Floats
+from affela_assets.optimizers.libraries.counted import CountedObjective, remaining
+from affela_assets.optimizers.libraries.restarted import Library
+
+_NO_LIMIT = 2**31 - 1
+_GLOBAL = ("differential_evolution", "dual_annealing", "basinhopping", "direct")
+_OURS = {"func", "bounds", "x0", "args", "rng", "seed", "callback", "workers", "vectorized"}
+_STEPS = {"SLSQP": 2.0**-26, "L-BFGS-B": 1e-8}  # scipy's own `eps`.
+_SIMPLEX = 0.2  # scipy's first simplex scales with x0, so it would be flat near a face of the cube.
+
+
+class Scipy(Library):
+    """Tolerances are tighter than scipy's where those would end a descent at four digits."""
+
+    libraries = ("scipy",)
+    methods: ClassVar[dict[str, dict[str, Any]]] = {
+        "SLSQP": {"ftol": 1e-10, "maxiter": 1000},
+        "L-BFGS-B": {"ftol": 1e-12, "gtol": 1e-9, "maxfun": _NO_LIMIT},
+        "Nelder-Mead": {"xatol": 1e-10, "fatol": 1e-11, "adaptive": True, "maxfev": _NO_LIMIT},
+        "Powell": {"xtol": 1e-8, "ftol": 1e-12},
+        "TNC": {"maxfun": _NO_LIMIT},
+        "COBYLA": {"rhobeg": 0.2, "tol": 1e-10, "maxiter": 100_000},
+        "COBYQA": {"initial_tr_radius": 0.2, "final_tr_radius": 1e-10},
+        "trust-constr": {},
+        "differential_evolution": {},
+        "dual_annealing": {},
+        "basinhopping": {"stepsize": 0.2},
+        "direct": {"maxiter": 100_000, "vol_tol": 0.0, "len_tol": 0.0},
+    }
+
+    def __init__(self, method: str = "SLSQP", **options: Any) -> None:
+        from scipy import optimize
+
+        super().__init__(method, options)
+        self.has_generations = self.method == "differential_evolution"
+        if self.method in _GLOBAL:
+            self.accept(
+                [*inspect.signature(getattr(optimize, self.method)).parameters.keys() - _OURS]
+            )
+        else:
+            manual = optimize.show_options("minimize", self.method, disp=False)
+            lines = re.findall(r"^(\w[\w, ]*?) ?: ", manual, re.MULTILINE)
+            self.accept([*{*", ".join(lines).split(", "), *self.methods[self.method]} - _OURS])
+
+    def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
+        from scipy import optimize
+
+        x0, options = rng.random(f.dim), dict(self.options)
+        bounds = optimize.Bounds(np.zeros(f.dim), np.ones(f.dim))
+        match self.method:
+            case "differential_evolution":
+                function, hook = (
+                    _by_generation(f, options) if f.host.budget.generations else (f, None)
+                )
+                optimize.differential_evolution(function, bounds, rng=rng, callback=hook, **options)
+            case "dual_annealing":
+                optimize.dual_annealing(f, bounds, rng=rng, **options)
+            case "basinhopping":
+                local = {"method": "L-BFGS-B", "bounds": bounds}
+                optimize.basinhopping(f, x0, rng=rng, **{"minimizer_kwargs": local} | options)
+            case "direct":
+                optimize.direct(f, bounds, **{"maxfun": remaining(f.host) + 1} | options)
+            case "SLSQP" | "L-BFGS-B":
+                both = _ForwardDifferences(f, options.get("eps", _STEPS[self.method]))
+                shared = {"method": self.method, "bounds": bounds, "options": options}
+                optimize.minimize(both.value, x0, jac=both.gradient, **shared)
+            case _:
+                if self.method == "Nelder-Mead":
+                    steps = np.diag(np.where(x0 < 0.5, _SIMPLEX, -_SIMPLEX))
+                    options.setdefault("initial_simplex", np.vstack([x0, x0 + steps]))
+                optimize.minimize(f, x0, method=self.method, bounds=bounds, options=options)
+
+
+def _by_generation(f: CountedObjective, options: dict[str, Any]) -> tuple[Any, Any]:
+    """The objective and the callback. scipy makes no call after the first population."""
+    filled = f.host.evaluations + max(5, options.get("popsize", 15) * f.dim)
+
+    def value(x: Floats) -> float:
+        y = f(x)
+        if f.host.evaluations == filled:
+            f.host.end_generation()
+        return y
+
+    return value, lambda intermediate_result: f.host.end_generation()
+
+
+class _ForwardDifferences:
+    """The gradient that scipy would take, from the same points, as one batch: thrice as fast."""
+
+    def __init__(self, f: CountedObjective, step: float) -> None:
+        self._f, self._step = f, step
+        self._x, self._y = b"", 0.0
+
+    def value(self, x: Floats) -> float:
+        if (key := x.tobytes()) != self._x:
+            self._x, self._y = key, self._f(x)
+        return self._y
+
+    def gradient(self, x: Floats) -> Floats:
+        x = x.clip(0, 1)
+        y = self.value(x)
+        moved = np.where(x + self._step > 1, x - self._step, x + self._step)
+        points = np.repeat(x[None], len(x), axis=0)
+        points.flat[:: len(x) + 1] = moved
+        return np.asarray((self._f.batch(points) - y) / (moved - x))
