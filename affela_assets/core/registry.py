@@ -14,17 +14,18 @@ from pydantic import ConfigDict, ValidationError, create_model
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.sources import sources
 
-Role = Literal["suite", "feature_set", "optimizer", "selector", "split", "encoder"]
+Role = Literal["suite", "feature_set", "optimizer", "selector", "split", "encoder", "measure"]
 
 # Each of these packages has a `catalog` module: `{role: {name: "module:Class"}}`, as text, so
 # that looking one name up imports nothing else.
 _CATALOGS: dict[Role, tuple[str, ...]] = {
     "suite": ("problems",),
     "feature_set": ("features", "encoders"),
-    "optimizer": ("optimizers",),
+    "optimizer": ("optimizers", "optimizers.libraries"),
     "selector": ("analysis",),
     "split": ("analysis",),
     "encoder": ("encoders",),
+    "measure": ("measures",),
 }
 
 

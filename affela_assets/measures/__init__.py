@@ -1,0 +1,1 @@
+"""How well algorithms did: measures, anytime curves, paired tests and portfolios."""

@@ -1,0 +1,72 @@
+"""Measures of where a run ended, on a logarithmic scale. Each is a mean over the runs."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from affela_assets.core.errors import InputError
+from affela_assets.core.protocols import Problem
+from affela_assets.core.records import Floats
+from affela_assets.measures.measure import PortfolioRuns
+
+Positive = Annotated[float, Field(gt=0)]
+
+_SAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class LogPrecision:
+    """log₁₀ of the precision, clipped to [`floor`, `ceiling`]."""
+
+    floor: Positive = 1e-8
+    ceiling: Positive = 1e12
+
+    def __post_init__(self) -> None:
+        if self.floor >= self.ceiling:
+            raise InputError(f"floor must be below ceiling, not {self.floor} and {self.ceiling}")
+
+    def values(self, runs: PortfolioRuns) -> Floats:
+        return runs.mean(np.log10(runs.precision.clip(self.floor, self.ceiling)))
+
+
+@dataclass(frozen=True)
+class ScaledLogPrecision:
+    """0 for a run that ends where sampling would, and 1 for one that is `digits` digits closer.
+
+    No scale or offset of f changes it, so it can be averaged over unlike problems.
+    """
+
+    digits: Positive = 6
+
+    maximize: ClassVar[bool] = True
+    needs_quantile: ClassVar[bool] = True
+
+    def values(self, runs: PortfolioRuns) -> Floats:
+        if runs.quantile is None or np.isnan(runs.quantile).any():
+            raise InputError("scaled_log_precision needs problems that affela can evaluate")
+        optimum, quantile = runs.optimum[:, None, None], runs.quantile[:, None, None]
+        return runs.mean(scaled_log_precision(runs.best, optimum, quantile, self.digits))
+
+
+def scaled_log_precision(
+    best: ArrayLike, optimum: ArrayLike, quantile: ArrayLike, digits: float = 6
+) -> Floats:
+    """clip(−log₁₀((f − f*) / (q − f*)) / digits, 0, 1), for arrays that broadcast.
+
+    A run at f* scores 1, also where q = f*. A run without a finite value scores 0.
+    """
+    with np.errstate(all="ignore"):
+        gap, scale = np.subtract(best, optimum), np.maximum(np.subtract(quantile, optimum), 0)
+        score = np.nan_to_num(-np.log10(gap / scale) / digits).clip(0, 1)
+    return np.where(gap <= 0, 1.0, score + 0.0)
+
+
+def uniform_quantile(problem: Problem, seed: int = 0, samples: int = _SAMPLES) -> float:
+    """The 10% quantile of f at uniform points, among those where it is finite; NaN if none is."""
+    rng = np.random.default_rng(seed)
+    y = np.asarray(problem(rng.uniform(problem.lower, problem.upper, (samples, problem.dim))))
+    y = y[np.isfinite(y)]
+    return float(np.quantile(y, 0.1)) if len(y) else np.nan
