@@ -1,7 +1,12 @@
 """The kernel behind BBOB functions and their mixtures, and the layout of its parameters.
 
 Every BBOB function is one path through the same steps: centre, multiply, oscillate, skew,
-multiply, apply a formula, add a penalty. So a function is data, and each step is compiled once.
+multiply, apply a formula, add a penalty. So a function is data, and each step is compiled once:
+
+    f(x) = formula(after · T_asy^β(T_osz(before · (x − x_opt)))) + penalty · f_pen(x) + f_opt
+
+The symbols are those of Hansen et al. (2009), "Real-parameter black-box optimization benchmarking
+2009: noiseless functions definitions", section 0.2. `instances.py` sets them for each function.
 """
 
 from collections.abc import Sequence
@@ -29,7 +34,12 @@ from affela_assets.core.vmath import clip, exp, log
 from affela_assets.problems import formulas as f
 from affela_assets.problems.transforms import multiply, oscillate, skew
 
-_STEPS = 5  # Integers per function.
+# A function's integers: how many floats it has, its formula, and which steps it takes.
+_SIZE, _FORMULA, _HAS_BEFORE, _IS_OSCILLATED, _HAS_AFTER, _STEPS = range(6)
+# A function's floats start with these. The centre is followed by the matrices and the constants.
+_F_OPT, _PENALTY, _BETA, _CENTRE = range(4)
+# A mixture's header; see `pack`.
+_LOW, _HIGH, _LEAST = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,52 +95,53 @@ def work_rows(dim: int) -> int:
 
 @kernel(_nrt=False)
 def evaluate(ints: Ints, floats: Floats, X: Floats, n: int, y: Floats, work: Floats) -> None:
-    d, at = len(X), ints[0]
-    mixed, values = at > 0, work[2 * d]
+    d, header_size = len(X), ints[0]
+    mixed, values, header, at = header_size > 0, work[2 * d], floats[:header_size], header_size
     for k in range(0, n, WIDTH):
         store(y, k, 0.0)
     for first in range(1, len(ints), _STEPS):
         weight, shifts, at = floats[at], floats[at + 1 :], at + 1 + 2 * d
-        numbers = floats[at : at + ints[first]]
+        numbers = floats[at : at + ints[first + _SIZE]]
         at += len(numbers)
         _function(ints[first:], numbers, shifts, X, n, values if mixed else y, work)
         if mixed:
-            low, high = floats[0], floats[1]
+            low, high = header[_LOW], header[_HIGH]
             for k in range(0, n, WIDTH):
                 # f_opt is added and taken off again, to round as a mixture of ioh's functions does.
-                gap = load(values, k) - numbers[0]
+                gap = load(values, k) - numbers[_F_OPT]
                 ratio = where(gap <= low, 1.0, clip(gap, spread(low), spread(high)) * (1.0 / low))
                 store(y, k, fma(weight, log(ratio), load(y, k)))
     if mixed:
         for k in range(0, n, WIDTH):
-            store(y, k, floats[2] * exp(load(y, k)))
+            store(y, k, header[_LEAST] * exp(load(y, k)))
 
 
 @inline
 def _function(
     steps: Ints, numbers: Floats, shifts: Floats, X: Floats, n: int, y: Floats, work: Floats
 ) -> None:
-    d, formula = len(X), steps[1]
-    f_opt, penalty, beta, centre = numbers[0], numbers[1], numbers[2], numbers[3:]
-    Z, spare, extra, rest = work[:d], work[d : 2 * d], work[2 * d + 1], numbers[3 + d :]
+    d, formula = len(X), steps[_FORMULA]
+    f_opt, penalty, beta = numbers[_F_OPT], numbers[_PENALTY], numbers[_BETA]
+    centre, rest = numbers[_CENTRE:], numbers[_CENTRE + d :]
+    Z, spare, extra = work[:d], work[d : 2 * d], work[2 * d + 1]
     for k in range(0, n, WIDTH):
-        outside = spread(0.0)
+        outside = spread(0.0)  # f_pen = Σ max(0, |xᵢ| − 5)²
         for i in range(d):
             x = load(X, i, k) + shifts[i] + shifts[d + i]
             beyond = maximum(abs(x) - 5.0, 0.0)
             outside = fma(beyond, beyond, outside)
             store(Z, i, k, x - centre[i])
         store(extra, k, where(penalty > 0.0, penalty * outside, 0.0))
-    if steps[2]:
+    if steps[_HAS_BEFORE]:
         multiply(rest, Z, n, spare)
         Z, spare, rest = spare, Z, rest[d * d :]
-    if steps[3]:
+    if steps[_IS_OSCILLATED]:
         oscillate(Z, n, spare)
     if beta:
         skew(Z, n, beta, spare)
     if formula == f.STEP:
         _round_to_steps(Z, n)
-    if steps[4]:
+    if steps[_HAS_AFTER]:
         multiply(rest, Z, n, spare)
         Z, spare, rest = spare, Z, rest[d * d :]
     for k in range(0, n, WIDTH):
@@ -148,31 +159,31 @@ def _round_to_steps(Z: Floats, n: int) -> None:
 
 
 @inline
-def _formula(formula: int, Z: Floats, centred: Floats, k: int, w: Floats) -> Lanes:
+def _formula(formula: int, Z: Floats, centred: Floats, k: int, constants: Floats) -> Lanes:
     if formula == f.SQUARES or formula == f.STEP:
-        return f.squares(Z, k, w)
+        return f.squares(Z, k, constants)
     if formula == f.RASTRIGIN:
-        return f.rastrigin(Z, k, w)
+        return f.rastrigin(Z, k, constants)
     if formula == f.SLOPE:
-        return f.slope(Z, k, w)
+        return f.slope(Z, k, constants)
     if formula == f.SECTOR:
-        return f.sector(Z, k, w)
+        return f.sector(Z, k, constants)
     if formula == f.ROSENBROCK:
-        return f.rosenbrock(Z, k, w)
+        return f.rosenbrock(Z, k, constants)
     if formula == f.RIDGE:
-        return f.ridge(Z, k, w)
+        return f.ridge(Z, k, constants)
     if formula == f.POWERS:
-        return f.powers(Z, k, w)
+        return f.powers(Z, k, constants)
     if formula == f.WEIERSTRASS:
         return f.weierstrass(Z, k)
     if formula == f.SCHAFFER:
         return f.schaffer(Z, k)
     if formula == f.GRIEWANK:
-        return f.griewank(Z, k, w)
+        return f.griewank(Z, k, constants)
     if formula == f.SCHWEFEL:
         return f.schwefel(Z, k)
     if formula == f.GALLAGHER:
-        return f.gallagher(Z, k, w)
+        return f.gallagher(Z, k, constants)
     if formula == f.KATSUURA:
-        return f.katsuura(Z, k, w)
-    return f.lunacek(Z, centred, k, w)
+        return f.katsuura(Z, k, constants)
+    return f.lunacek(Z, centred, k, constants)

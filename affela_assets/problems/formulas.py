@@ -1,7 +1,7 @@
 """The formulas at the end of the 24 BBOB functions (Hansen et al., 2009).
 
-Each gives the values of the eight transformed points `Z[:, k:k + 8]`. `w` holds the constants
-that `instances.py` prepares for it, one per coordinate unless stated.
+Each gives the values of the eight transformed points `Z[:, k:k + 8]`. The last argument holds the
+constants that `instances.py` prepares for it, one per coordinate unless stated.
 """
 
 import math
@@ -29,44 +29,48 @@ SCHWEFEL_OPTIMUM = 4.2096874637
 
 
 @inline
-def squares(Z: Floats, k: int, w: Floats) -> Lanes:
+def squares(Z: Floats, k: int, weights: Floats) -> Lanes:
+    """f1, f2, f7 and f10 to f12: Σ weightᵢ·zᵢ²."""
     total = spread(0.0)
     for i in range(len(Z)):
         z = load(Z, i, k)
-        total = fma(w[i] * z, z, total)
+        total = fma(weights[i] * z, z, total)
     return total
 
 
 @inline
-def _by_side(Z: Floats, i: int, k: int, w: Floats) -> Lanes:
-    """zᵢ scaled by w[i] if positive, else by w[d + i]."""
+def _by_side(Z: Floats, i: int, k: int, scales: Floats) -> Lanes:
+    """zᵢ scaled by scales[i] if positive, else by scales[d + i]."""
     z = load(Z, i, k)
-    return z * where(z > 0.0, w[i], w[len(Z) + i])
+    return z * where(z > 0.0, scales[i], scales[len(Z) + i])
 
 
 @inline
-def rastrigin(Z: Floats, k: int, w: Floats) -> Lanes:
+def rastrigin(Z: Floats, k: int, scales: Floats) -> Lanes:
+    """f3, f4 and f15: 10(d − Σ cos 2πzᵢ) + Σ zᵢ²."""
     waves = bowl = spread(0.0)
     for i in range(len(Z)):
-        z = _by_side(Z, i, k, w)
+        z = _by_side(Z, i, k, scales)
         waves += cospi(2.0 * z)
         bowl = fma(z, z, bowl)
     return where(bowl == math.inf, bowl, 10.0 * (len(Z) - waves) + bowl)
 
 
 @inline
-def slope(Z: Floats, k: int, w: Floats) -> Lanes:
+def slope(Z: Floats, k: int, slopes: Floats) -> Lanes:
+    """f5: Σ (5|sᵢ| − sᵢzᵢ), flat beyond the optimal corner."""
     total = spread(0.0)
     for i in range(len(Z)):
-        total += maximum(5.0 * abs(w[i]) - w[i] * load(Z, i, k), 0.0)
+        total += maximum(5.0 * abs(slopes[i]) - slopes[i] * load(Z, i, k), 0.0)
     return total
 
 
 @inline
-def sector(Z: Floats, k: int, w: Floats) -> Lanes:
+def sector(Z: Floats, k: int, scales: Floats) -> Lanes:
+    """f6: T_osz(Σ (sᵢzᵢ)²)^0.9."""
     total = spread(0.0)
     for i in range(len(Z)):
-        z = _by_side(Z, i, k, w)
+        z = _by_side(Z, i, k, scales)
         total = fma(z, z, total)
     return power(oscillation(total), spread(0.9))
 
@@ -79,30 +83,35 @@ def _valley(Z: Floats, i: int, k: int, offset: float) -> Lanes:
 
 
 @inline
-def rosenbrock(Z: Floats, k: int, w: Floats) -> Lanes:
+def rosenbrock(Z: Floats, k: int, offsets: Floats) -> Lanes:
+    """f8 and f9: Σ 100(zᵢ² − zᵢ₊₁)² + (zᵢ − 1)², with one offset added to every zᵢ."""
     total = spread(0.0)
     for i in range(len(Z) - 1):
-        total += _valley(Z, i, k, w[0])
+        total += _valley(Z, i, k, offsets[0])
     return total
 
 
 @inline
-def ridge(Z: Floats, k: int, w: Floats) -> Lanes:
+def ridge(Z: Floats, k: int, weights: Floats) -> Lanes:
+    """f13: z₁² + 100·√(z₂² + … + z_d²)."""
     along = load(Z, 0, k)
-    return fma(along, along, 100.0 * sqrt(squares(Z, k, w)))
+    return fma(along, along, 100.0 * sqrt(squares(Z, k, weights)))
 
 
 @inline
-def powers(Z: Floats, k: int, w: Floats) -> Lanes:
+def powers(Z: Floats, k: int, exponents: Floats) -> Lanes:
+    """f14: √(Σ |zᵢ|^exponentᵢ)."""
     total = spread(0.0)
     for i in range(len(Z)):
-        total += power(abs(load(Z, i, k)), spread(w[i]))
+        total += power(abs(load(Z, i, k)), spread(exponents[i]))
     return sqrt(total)
 
 
 @inline
 def weierstrass(Z: Floats, k: int) -> Lanes:
-    """Less its value at 0, term j is 2^(1−j)·sin²(3^j·πz), and sin 3θ = sin θ·(3 − 4 sin²θ).
+    """f16: 10·(mean of Σⱼ 2^−j·cos(2π·3^j(zᵢ + ½)) − f₀)³, for j from 0 to 11.
+
+    Less its value at 0, term j is 2^(1−j)·sin²(3^j·πz), and sin 3θ = sin θ·(3 − 4 sin²θ).
 
     The recurrence can multiply an error by 9 a step, so it starts afresh half way.
     """
@@ -121,6 +130,7 @@ def weierstrass(Z: Floats, k: int) -> Lanes:
 
 @inline
 def schaffer(Z: Floats, k: int) -> Lanes:
+    """f17 and f18: (mean of √sᵢ·(1 + sin²(50·sᵢ^⅕)))², where sᵢ = √(zᵢ² + zᵢ₊₁²)."""
     total = spread(0.0)
     for i in range(len(Z) - 1):
         z, following = load(Z, i, k), load(Z, i + 1, k)
@@ -133,16 +143,18 @@ def schaffer(Z: Floats, k: int) -> Lanes:
 
 
 @inline
-def griewank(Z: Floats, k: int, w: Floats) -> Lanes:
+def griewank(Z: Floats, k: int, offsets: Floats) -> Lanes:
+    """f19: 10 + 10·(mean of sᵢ/4000 − cos sᵢ), where sᵢ is a term of Rosenbrock's."""
     total = spread(0.0)
     for i in range(len(Z) - 1):
-        s = _valley(Z, i, k, w[0])
+        s = _valley(Z, i, k, offsets[0])
         total += s * (1 / 4000) - cospi(s * (1 / math.pi))
     return 10.0 + 10.0 * total / (len(Z) - 1.0)
 
 
 @inline
 def schwefel(Z: Floats, k: int) -> Lanes:
+    """f20: (418.98… − mean of zᵢ·sin √|zᵢ|)/100, with its own penalty beyond ±500."""
     waves = penalty = spread(0.0)
     for i in range(len(Z)):
         z = load(Z, i, k) + 100.0 * SCHWEFEL_OPTIMUM
@@ -153,15 +165,17 @@ def schwefel(Z: Floats, k: int) -> Lanes:
 
 
 @inline
-def gallagher(Z: Floats, k: int, w: Floats) -> Lanes:
-    """The highest peak is found among logarithms, which leaves one `exp` in place of 101.
+def gallagher(Z: Floats, k: int, peaks: Floats) -> Lanes:
+    """f21 and f22: T_osz(10 − the highest of the Gaussian peaks)².
 
-    `w` holds groups of four peaks: their depths −ln(height/10), then for each coordinate four
+    The highest peak is found among logarithms, which leaves one `exp` in place of 101.
+
+    `peaks` holds groups of four peaks: their depths −ln(height/10), then for each coordinate four
     scales and four offsets.
     """
     least, size = spread(math.inf), 4 + 8 * len(Z)
-    for start in range(0, len(w), size):
-        p = w[start:]
+    for start in range(0, len(peaks), size):
+        p = peaks[start:]
         a, b, c, d = spread(p[0]), spread(p[1]), spread(p[2]), spread(p[3])
         for i in range(len(Z)):
             z, at = load(Z, i, k), 4 + 8 * i
@@ -180,12 +194,12 @@ def _add_square(total: Lanes, x: Lanes) -> Lanes:
 
 
 @inline
-def katsuura(Z: Floats, k: int, w: Floats) -> Lanes:
-    """Term j is the distance from z to a multiple of 2^−j, which follows from the one before.
+def katsuura(Z: Floats, k: int, constants: Floats) -> Lanes:
+    """f23: factor·(Π (1 + i·Σⱼ |2^j·zᵢ − [2^j·zᵢ]|/2^j)^exponent − 1), for j from 1 to 32.
 
-    `w` holds the exponent and the outer factor.
+    Term j is the distance from z to a multiple of 2^−j, which follows from the one before.
     """
-    product = spread(1.0)
+    exponent, factor, product = constants[0], constants[1], spread(1.0)
     for i in range(len(Z)):
         z, step, total = load(Z, i, k), 0.5, spread(0.0)
         coarse, fine = abs(z - rint(z)), abs(z - rint(z * 2.0**16) * 0.5**16)
@@ -194,16 +208,20 @@ def katsuura(Z: Floats, k: int, w: Floats) -> Lanes:
             total += coarse + fine
             step *= 0.5
         product *= fma(i + 1.0, total, 1.0)
-    return w[1] * (exp(w[0] * log(product)) - 1.0)
+    return factor * (exp(exponent * log(product)) - 1.0)
 
 
 @inline
-def lunacek(Z: Floats, centred: Floats, k: int, w: Floats) -> Lanes:
-    """`w` maps x − x_opt to x̂ − μ₀, and ends with the second funnel's distance and steepness."""
+def lunacek(Z: Floats, centred: Floats, k: int, mirror: Floats) -> Lanes:
+    """f24: the lower of two funnels, plus 10(d − Σ cos 2πzᵢ).
+
+    `mirror` maps x − x_opt to x̂ − μ₀, and ends with the second funnel's distance and steepness.
+    """
     d = len(Z)
+    distance, steepness = mirror[d], mirror[d + 1]
     near = far = waves = spread(0.0)
     for i in range(d):
-        u = w[i] * load(centred, i, k)
-        near, far = _add_square(near, u), _add_square(far, u + w[d])
+        u = mirror[i] * load(centred, i, k)
+        near, far = _add_square(near, u), _add_square(far, u + distance)
         waves += cospi(2.0 * load(Z, i, k))
-    return minimum(near, d + w[d + 1] * far) + 10.0 * (d - waves)
+    return minimum(near, d + steepness * far) + 10.0 * (d - waves)

@@ -66,12 +66,13 @@ def assemble(tree: Node, matrix: Floats) -> tuple[Ints, Floats, int]:
 @kernel(_nrt=False)
 def evaluate(ints: Ints, floats: Floats, X: Floats, n: int, y: Floats, work: Floats) -> None:
     d, steps = len(X), len(ints) // 4
+    constants, matrix = floats[:steps], floats[steps:]
     for step in range(steps):
         op, at, rows, right_rows = ints[4 * step : 4 * step + 4]
         if op <= INDEX:
             for j in range(rows):
                 for k in range(0, n, WIDTH):
-                    store(work, at + j, k, _operand(op, floats[step], floats[steps:], X, j, k))
+                    store(work, at + j, k, _operand(op, constants[step], matrix, X, j, k))
         elif op <= DIVIDE:
             # Downwards, so that a scalar on the left is overwritten last.
             for j in range(max(rows, right_rows) - 1, -1, -1):
