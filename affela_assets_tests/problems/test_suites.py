@@ -44,6 +44,23 @@ def test_a_built_problem_is_least_at_its_optimum(kind):
     assert problem(problem.x_opt[None])[0] == pytest.approx(problem.f_opt, abs=1e-10)
 
 
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [*((kind, {}) for kind in OPTIONS), ("affine", {"same_function": True, "instances": [3, 4]})],
+)
+def test_a_suite_knows_its_size_without_listing(kind, options):
+    assert suite(kind, **options).size(3) == len(suite(kind, **options).specs(3))
+
+
+def test_a_family_is_the_functions_that_have_weight():
+    mixtures = suite("affine", functions=[10, 8], alphas=[0, 0.25, 1]).specs(2)
+    assert [spec.family for spec in mixtures] == ["f8", "f8_f10", "f10", "f10", "f8_f10", "f8"]
+    assert suite("bbob").specs(2)[7].family == "f8"
+    assert [spec.family for spec in suite("ioh").specs(2)] == ["f3", "f23"]
+    for listing in (suite("ma_bbob"), registry.build("suite", "random")):
+        assert len({spec.family for spec in listing.specs(2)}) == listing.size(2) == 100
+
+
 def test_an_affine_spec_builds_the_problem_it_names():
     family = suite("affine", functions=[15, 10], alphas=[0.25], instances=[2], floor=1e-20)
     spec = family.specs(5)[0]
@@ -81,6 +98,9 @@ def test_an_ioh_problem_may_have_no_known_optimum():
         ("ioh", {"functions": ["Katsura"]}, 2, "Did you mean 'Katsuura'"),
         ("ioh", {"functions": [1104]}, 5, "only in 2"),
         ("ioh", {"functions": [1001]}, 5, "in 5 dimensions"),
+        ("ioh", {"functions": [1001]}, 1, "in 1 dimensions, only in 2, 10, 20"),
+        ("ioh", {"functions": [1001, 1006, 1008]}, 2, "1006, CEC2022HybridFunction1, .* in 10, 20"),
+        ("ioh", {"functions": ["CEC2022HybridFunction3"]}, 2, "1008.* no problem in 2 dimensions"),
         ("ioh", {"functions": [1]}, 1, "in 1 dimensions"),
     ],
 )
