@@ -14,6 +14,7 @@ from affela_assets.problems.applied import catalog
 from affela_assets.problems.applied.family import SCRATCH
 
 FAMILIES = catalog.families()
+ADDED_AFTER_THE_DRAW = set()
 
 
 def suite(**options):
@@ -65,9 +66,8 @@ def test_at_least_a_third_of_the_families_are_not_smooth():
 
 
 def test_the_sealed_families_are_those_of_the_seeded_draw():
-    assert (
-        set(sorted(FAMILIES, key=lambda name: derive_seed("sealed", name))[:24]) == catalog.SEALED
-    )
+    drawn = sorted(FAMILIES.keys() - ADDED_AFTER_THE_DRAW, key=lambda f: derive_seed("sealed", f))
+    assert len(drawn) == 72 and set(drawn[:24]) == catalog.SEALED
 
 
 def test_the_parts_divide_the_suite_and_the_default_is_open():

@@ -1,6 +1,7 @@
 """An instance of a family as a compiled problem. Only the family that is used gets compiled."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -25,7 +26,7 @@ class AppliedProblem(CompiledProblem):
     family: type[Family] = field(repr=False)
 
     def objective(self, columns: int) -> Objective:
-        ints = np.array([_address_of_value(self.family), *self.ints])
+        ints = np.array([_address_of_value(self.family.value), *self.ints])
         return Objective(address_of(self.evaluate), ints, self.floats, np.empty((2, SCRATCH)))
 
 
@@ -48,16 +49,16 @@ def compile_instance(
 
 
 @cache
-def _compiled_value(family: type[Family]) -> Any:
-    """The family's machine code. Nothing in Python calls it, so it needs no wrappers."""
-    compiled: Any = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(family.value)
+def _compiled_value(value: Callable[..., float]) -> Any:
+    """A family's machine code. Nothing in Python calls it, so it needs no wrappers."""
+    compiled: Any = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(value)
     compiled.compile(_SIGNATURE)
     return compiled.overloads[_SIGNATURE.args]
 
 
 @cache
-def _address_of_value(family: type[Family]) -> int:
-    compiled = _compiled_value(family)
+def _address_of_value(value: Callable[..., float]) -> int:
+    compiled = _compiled_value(value)
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 

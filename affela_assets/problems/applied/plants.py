@@ -112,7 +112,7 @@ class PipeNetwork(Family):
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
-        feeder = [max(i - rng.integers(3), 0) for i in range(d)]  # Pipe i ends at node i + 1.
+        feeder = [max(i - int(rng.integers(3)), 0) for i in range(d)]  # Pipe i ends at node i + 1.
         flow, length = rng.uniform(0.005, 0.03, d + 1), rng.uniform(300, 1500, d)
         for i in reversed(range(d)):
             flow[feeder[i]] += flow[i + 1]
