@@ -59,6 +59,11 @@ class Host:
             self._compiled = (*self._function.objective(WIDTH), ledger.memory, self._bounds, X, y)
 
     @property
+    def compiled(self) -> bool:
+        """Whether `value` reaches the objective without Python."""
+        return self._compiled is not None
+
+    @property
     def evaluations(self) -> int:
         """How many have been spent."""
         return self._ledger.evaluations

@@ -92,6 +92,13 @@ class TestPeers:
         extends = np.array_equal(short.points, long.points[:200])
         assert extends or make_optimizer(kind, {"method": method}).plans_by_budget
 
+    def test_a_python_objective_gives_the_compiled_ones_run(self, kind, method):
+        compiled = bbob(15, dim=3)
+        python = Recorder(compiled, compiled.lower, compiled.upper)
+        python.name = compiled.name
+        ends = [optimize(p, kind, method=method, evaluations=200).x for p in (compiled, python)]
+        np.testing.assert_array_equal(*ends)
+
     def test_a_misspelt_option_is_refused(self, kind, method):
         with pytest.raises(InputError, match=r"unknown option.*'tolerence'"):
             make_optimizer(kind, {"method": method, "tolerence": 1})

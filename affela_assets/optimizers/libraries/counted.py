@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from affela_assets.core.errors import InputError
-from affela_assets.core.records import Floats
 from affela_assets.optimizers.hosted import Host
 
 _HUGE = 1e100  # Libraries square their values.
+_FEW = 24  # Up to so many points, single calls of a compiled objective cost less than one batch.
 
 
 class NotAPoint(InputError):
@@ -48,18 +48,25 @@ class CountedObjective:
             self._worst = y
         return y
 
-    def batch(self, points: Any) -> Floats:
+    def batch(self, points: Any) -> list[float]:
         """The values at `points[n, d]`."""
         if self.ended:
             raise self.ended
         try:
-            y = self.host.evaluate(self._lower + self._width * np.asarray(points), False)[1]
+            X = self._lower + self._width * np.asarray(points)
+            if len(X) <= _FEW and self.host.compiled and not math.isnan(X.sum()):
+                y = list(map(self.host.value, X))
+            else:
+                y = self.host.evaluate(X, False)[1].tolist()
         except BaseException as error:
             self._fail(error, points)
-        y = np.maximum(y, -_HUGE)
-        usable = y[y < _HUGE].tolist()
+        lowest, highest = min(y), max(y)
+        if lowest > -_HUGE and highest < _HUGE:
+            self._best, self._worst = min(self._best, lowest), max(self._worst, highest)
+            return y
+        usable = [max(value, -_HUGE) for value in y if value < _HUGE]
         self._best, self._worst = min([self._best, *usable]), max([self._worst, *usable])
-        return y if len(usable) == len(y) else np.where(y < _HUGE, y, self._stand_in())
+        return [max(value, -_HUGE) if value < _HUGE else self._stand_in() for value in y]
 
     def _fail(self, error: BaseException, points: Any) -> NoReturn:
         if isinstance(error, InputError) and np.isnan(points).any():

@@ -34,7 +34,7 @@ class Minionpy(Library):
         import minionpy
 
         minionpy.Minimizer(
-            lambda points: f.batch(points).tolist(),
+            f.batch,
             [(0.0, 1.0)] * f.dim,
             x0=[rng.random(f.dim).tolist()] if self.method in _FROM_A_POINT else None,
             algo=self.method,

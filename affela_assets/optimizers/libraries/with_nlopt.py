@@ -17,7 +17,7 @@ class Nlopt(Library):
 
     libraries = ("nlopt",)
     methods: ClassVar[dict[str, dict[str, Any]]] = {
-        **{name: {"xtol_abs": 1e-10, "initial_step": 0.2} for name in _LOCAL},
+        **{name: {"xtol_abs": 1e-7, "initial_step": 0.2} for name in _LOCAL},
         **{name: {} for name in _GLOBAL},
     }
 

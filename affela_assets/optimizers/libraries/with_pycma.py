@@ -36,7 +36,7 @@ class Pycma(Library):
             lambda: rng.random(f.dim),
             options.pop("sigma"),
             options | {"bounds": [0, 1], "seed": draw_seed(rng)},
-            parallel_objective=lambda points: f.batch(points).tolist(),
+            parallel_objective=f.batch,
             restarts=0 if self.method == "CMA-ES" else 9,
             bipop=self.method == "BIPOP",
             callback=lambda _: f.host.end_generation(),

@@ -23,7 +23,7 @@ class Scipy(Library):
     libraries = ("scipy",)
     methods: ClassVar[dict[str, dict[str, Any]]] = {
         "SLSQP": {"ftol": 1e-10, "maxiter": 1000},
-        "L-BFGS-B": {"ftol": 1e-12, "gtol": 1e-9, "maxfun": _NO_LIMIT},
+        "L-BFGS-B": {"maxfun": _NO_LIMIT},
         "Nelder-Mead": {"xatol": 1e-10, "fatol": 1e-11, "adaptive": True, "maxfev": _NO_LIMIT},
         "Powell": {"xtol": 1e-8, "ftol": 1e-12},
         "TNC": {"maxfun": _NO_LIMIT},
@@ -93,7 +93,7 @@ def _by_generation(f: CountedObjective, options: dict[str, Any]) -> tuple[Any, A
 
 
 class _ForwardDifferences:
-    """The gradient that scipy would take, from the same points, as one batch: thrice as fast."""
+    """The gradient that scipy would take, from the same points, without its overhead."""
 
     def __init__(self, f: CountedObjective, step: float) -> None:
         self._f, self._step = f, step
@@ -110,4 +110,4 @@ class _ForwardDifferences:
         moved = np.where(x + self._step > 1, x - self._step, x + self._step)
         points = np.repeat(x[None], len(x), axis=0)
         points.flat[:: len(x) + 1] = moved
-        return np.asarray((self._f.batch(points) - y) / (moved - x))
+        return np.asarray(np.subtract(self._f.batch(points), y) / (moved - x))
