@@ -15,6 +15,7 @@ from affela_assets.optimizers.catalog import CATALOG
 from affela_assets.optimizers.libraries.plain_function import PlainFunction
 from affela_assets.optimizers.native import Native
 from affela_assets.optimizers.pymoo_engine import PymooImport, PymooTwin
+from affela_assets.optimizers.stepwise.driver import Stepwise
 
 Engine = Literal["native", "pymoo"]
 
@@ -25,8 +26,8 @@ def make_optimizer(
     """A built-in algorithm, an entry point, or a class given as itself or as `module:Name`.
 
     The class is a pymoo algorithm, an `AskTell` or an `Optimizer`; a `PlainFunction` may stand in
-    for it. `engine` chooses between the two implementations of the built-in algorithms, and means
-    nothing to the others.
+    for it. `engine` chooses between the two implementations of ga, de, pso, es and cmaes.
+    The other built-ins refuse `pymoo`, and to anyone else's optimiser it means nothing.
     """
     if engine not in get_args(Engine):
         raise unknown("engine", engine, get_args(Engine))
@@ -40,6 +41,11 @@ def make_optimizer(
             return AskTellOptimizer(registry.construct(cls, options))
         if issubclass(cls, Optimizer):
             built: Optimizer = registry.construct(cls, options)
+            if engine == "pymoo" and isinstance(built, Stepwise):
+                raise InputError(
+                    f"{built.name} has no pymoo engine, which only ga, de, pso, es and cmaes have; "
+                    "give it `engine: native`"
+                )
             return PymooTwin(built) if engine == "pymoo" and isinstance(built, Native) else built
     raise InputError(
         f"{kind!r} is not an optimiser: that is a class with start(lower, upper, rng), ask() and "
@@ -79,7 +85,7 @@ def optimize(
     engine: Engine = "native",
     **options: Any,
 ) -> Result:
-    """Minimise `problem` once per seed with ga, de, pso, es, cmaes or a class of your own.
+    """Minimise `problem` once per seed with a built-in algorithm, a library's or your own.
 
     The budget is either `evaluations`, kept exactly, or `generations`, counting the first. Other
     keywords, such as `population`, are the algorithm's options.

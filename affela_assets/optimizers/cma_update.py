@@ -50,7 +50,7 @@ def gaussian_shapes(dim: int) -> dict[str, Any]:
 
 
 @inline
-def _fold(x: Lanes) -> Lanes:
+def fold(x: Lanes) -> Lanes:
     """pycma's map into [0, 1]: the identity inside, quadratic at the edges, mirrored beyond."""
     if not bits((x < _MARGIN) | (x > 1.0 - _MARGIN)):
         return x
@@ -77,7 +77,7 @@ def sampled(g: Gaussian, sigma: float, Z: Floats, padded: int, i: int, k: int) -
     step = spread(0.0)
     for j in range(i + 1):
         step = fma(g.factor[i, j], load(Z, j * padded + k), step)
-    return _fold(fma(sigma, step, g.mean[i]))
+    return fold(fma(sigma, step, g.mean[i]))
 
 
 @inline

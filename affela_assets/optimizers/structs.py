@@ -80,7 +80,8 @@ class Struct:
     fields: ClassVar[dict[str, Field]] = {}
     slots: ClassVar[int] = 0
 
-    def __init__(self, memory: Floats) -> None:
+    def __init__(self, memory: Any) -> None:
+        """A view of `memory`. In a kernel, that may be the array or its address."""
         self.memory = memory
         self.views = {dtype: memory.view(dtype) for dtype in ("float64", "int64", "uint64")}
 
@@ -94,6 +95,7 @@ class Struct:
         compiled = _StructType(cls)
         type_callable(cls)(lambda context: lambda memory: compiled)
         lower_builtin(cls, types.Array)(_address)
+        lower_builtin(cls, types.Integer)(_address)
 
     @classmethod
     def allocate(cls, **shapes: int | tuple[int, int]) -> Floats:
@@ -146,6 +148,8 @@ class _Attributes(AttributeTemplate):
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    if isinstance(signature.args[0], types.Integer):
+        return builder.inttoptr(values[0], _WORD.as_pointer())
     memory = context.make_array(signature.args[0])(context, builder, values[0])
     return builder.bitcast(memory.data, _WORD.as_pointer())
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from affela_assets.optimizers.catalog import CATALOG
 
-ALGORITHMS = tuple(CATALOG["optimizer"])
+ALGORITHMS = ("ga", "de", "pso", "es", "cmaes")  # Those that pymoo can run too.
+STEPWISE = tuple(name for name in CATALOG["optimizer"] if name not in ALGORITHMS)
 
 
 class Recorder:

@@ -1,16 +1,18 @@
 """What every optimiser promises, whichever engine runs it."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 from affela_assets import affine, bbob, optimize
 from affela_assets.core.errors import InputError
 from affela_assets.optimizers.starts import unit_start
-from affela_assets_tests.optimizers.helpers import ALGORITHMS, Recorder
+from affela_assets_tests.optimizers.helpers import ALGORITHMS, STEPWISE, Recorder
 
 CLIMBER = "affela_assets_tests.optimizers.helpers:Climber"
 EVERY = [(name, engine) for name in ALGORITHMS for engine in ("native", "pymoo")] + [
-    (CLIMBER, "native"),
+    *((name, "native") for name in (*STEPWISE, CLIMBER)),
     ("pymoo.algorithms.soo.nonconvex.sres:SRES", "native"),
 ]
 
@@ -18,9 +20,9 @@ EVERY = [(name, engine) for name in ALGORITHMS for engine in ("native", "pymoo")
 @pytest.fixture(params=EVERY, ids="-".join)
 def run(request):
     algorithm, engine = request.param
-    return lambda problem, **rest: optimize(
-        problem, algorithm, engine=engine, population=13, **rest
-    )
+    run = partial(optimize, algorithm=algorithm, engine=engine, population=13)
+    run.plans_by_budget = algorithm == "lshade"
+    return run
 
 
 def test_the_books_match_what_the_objective_saw(run):
@@ -46,9 +48,9 @@ def test_generations_count_the_first(run):
 def test_a_run_depends_on_its_own_seed_alone(run):
     problem, state = affine(8, 21, dim=3), np.random.get_state()[1].copy()  # noqa: NPY002
     together = run(problem, evaluations=450, seeds=[2**70, 1, 0], checkpoints=[250]).history
-    alone = run(problem, evaluations=250, seeds=[0]).best
-    assert together[2, 0] == alone[0]
-    assert len(set(together[:, 1])) == 3
+    alone = run(problem, evaluations=450 if run.plans_by_budget else 250, seeds=[0]).best
+    assert together[2, int(run.plans_by_budget)] == alone[0]
+    assert len(set(together[:, 0])) == 3
     np.testing.assert_array_equal(np.random.get_state()[1], state)  # noqa: NPY002
 
 

@@ -11,9 +11,9 @@ from affela_assets.core.records import Budget
 from affela_assets.optimizers import ledger
 from affela_assets.optimizers.api import make_optimizer
 from affela_assets.optimizers.hosted import RunFinished, host_runs
-from affela_assets_tests.optimizers.helpers import ALGORITHMS, Climber, Recorder
+from affela_assets_tests.optimizers.helpers import ALGORITHMS, STEPWISE, Climber, Recorder
 
-every = pytest.mark.parametrize("algorithm", [*ALGORITHMS, Climber])
+every = pytest.mark.parametrize("algorithm", [*ALGORITHMS, *STEPWISE, Climber])
 
 
 def holed(X):

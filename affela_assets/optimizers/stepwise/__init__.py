@@ -1,0 +1,1 @@
+"""Optimisers as state machines, which a caller can pause, resume and interleave."""
