@@ -18,6 +18,7 @@ from affela_assets.optimizers.pymoo_engine import PymooImport, PymooTwin
 from affela_assets.optimizers.stepwise.driver import Stepwise
 
 Engine = Literal["native", "pymoo"]
+WITH_PYMOO_ENGINE = ("ga", "de", "pso", "es", "cmaes")
 
 
 def make_optimizer(
@@ -41,12 +42,14 @@ def make_optimizer(
             return AskTellOptimizer(registry.construct(cls, options))
         if issubclass(cls, Optimizer):
             built: Optimizer = registry.construct(cls, options)
-            if engine == "pymoo" and isinstance(built, Stepwise):
-                raise InputError(
-                    f"{built.name} has no pymoo engine, which only ga, de, pso, es and cmaes have; "
-                    "give it `engine: native`"
-                )
-            return PymooTwin(built) if engine == "pymoo" and isinstance(built, Native) else built
+            if engine == "native" or not isinstance(built, Native | Stepwise):
+                return built
+            if isinstance(built, Native) and built.name in WITH_PYMOO_ENGINE:
+                return PymooTwin(built)
+            raise InputError(
+                f"{built.name} has no pymoo engine, which only {', '.join(WITH_PYMOO_ENGINE)} "
+                "have; give it `engine: native`"
+            )
     raise InputError(
         f"{kind!r} is not an optimiser: that is a class with start(lower, upper, rng), ask() and "
         "tell(X, y), a pymoo algorithm, or a function that takes the objective first"

@@ -1,5 +1,6 @@
-"""The native algorithms against pymoo's: single operators first, then whole runs."""
+"""The native algorithms against their twins: single operators first, then whole runs."""
 
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,10 @@ from affela_assets import affine, bbob, optimize
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import Budget
 from affela_assets.optimizers import agreement as module
+from affela_assets.optimizers import twins
 from affela_assets.optimizers.agreement import agreement, compare
 from affela_assets.optimizers.cma_parameters import rates
-from affela_assets_tests.optimizers.helpers import ALGORITHMS, Recorder
+from affela_assets_tests.optimizers.helpers import ALGORITHMS, STEPWISE, Recorder
 
 PROBLEMS = [bbob(1, dim=5), bbob(2, dim=5), affine(14, 8, dim=5), affine(6, 17, dim=5)]
 BUDGET, SEEDS = Budget((1000,)), range(4)
@@ -93,6 +95,33 @@ def test_the_agreement_check_catches_a_wrong_operator(monkeypatch):
     result = agreement("de", {"population": 20}, PROBLEMS, BUDGET, SEEDS)
     assert not result.passed
     assert result.win_share < 0.25
+
+
+@pytest.mark.parametrize("algorithm", STEPWISE)
+@pytest.mark.parametrize("budget", [Budget((600,)), Budget((6,), generations=True)])
+def test_the_others_are_no_worse_than_their_own_twins(algorithm, budget):
+    result = agreement(algorithm, {"population": "2d"}, PROBLEMS, budget, SEEDS)
+    assert result.passed, result
+    assert result.runs == 16
+
+
+@pytest.mark.parametrize(("algorithm", "impostor"), [("bfgs", "de"), ("lshade", "random_search")])
+def test_a_weaker_kernel_fails_and_a_stronger_one_passes(algorithm, impostor, monkeypatch):
+    make = module.make_optimizer
+    monkeypatch.setattr(module, "make_optimizer", lambda kind, options: make(impostor, options))
+    assert not agreement(algorithm, {}, PROBLEMS, Budget((2000,)), SEEDS).passed
+    monkeypatch.setattr(module, "make_optimizer", lambda kind, options: make(algorithm, options))
+    stronger = agreement("random_search", {}, PROBLEMS, BUDGET, SEEDS)
+    assert stronger.passed
+    assert stronger.win_share > 0.9
+
+
+def test_a_twin_is_named_unless_its_package_is_missing(monkeypatch):
+    assert all(map(twins.twin_of, (*ALGORITHMS, *STEPWISE)))
+    assert twins.twin_of("lshade").name == "minionpy's L-SHADE"
+    assert twins.twin_of("scipy") is None
+    monkeypatch.setitem(sys.modules, "minionpy", None)
+    assert twins.twin_of("lshade") is None
 
 
 def test_equal_engines_rarely_fail_and_opposite_faults_do_not_cancel():
