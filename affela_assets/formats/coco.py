@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from affela_assets.core.errors import InputError
+from affela_assets.core.records import Floats
 from affela_assets.formats import logs
 from affela_assets.formats.logs import IndexEntry, LogFiles, LoggedProblem, LoggedRun
 
@@ -29,13 +30,15 @@ def read(path: Path, dimensions: Collection[int] = ()) -> list[LoggedRun]:
                     if not dimensions or int(entry.keys["DIM"]) in dimensions:
                         by_file[entry.data_file].append(entry)
                 for name, entries in by_file.items():
-                    runs += _runs(files, name, entries)
+                    runs += _runs(files, name, entries, files.folder(index))
     if not indexes:
         raise InputError("holds no .info file, so it is no log of COCO's")
     return runs
 
 
-def _runs(files: LogFiles, name: str, entries: list[IndexEntry]) -> Iterator[LoggedRun]:
+def _runs(
+    files: LogFiles, name: str, entries: list[IndexEntry], origin: str
+) -> Iterator[LoggedRun]:
     listed = [(entry.keys, *run) for entry in entries for run in entry.runs]
     if listed and files.text(name).lstrip().startswith(('"', "evaluations")):
         raise InputError("this is a log of IOHprofiler's: give it as `iohprofiler`")
@@ -50,7 +53,7 @@ def _runs(files: LogFiles, name: str, entries: list[IndexEntry]) -> Iterator[Log
         evaluations, best = logs.improvements(rows)
         spent = max(spent, int(rows[:, 0].max()), 1)
         x = _best_point(lines[np.lexsort(rows.T)[0]], problem.dim)
-        yield LoggedRun(keys["algId"], problem, evaluations, np.maximum(best, 0), spent, x)
+        yield LoggedRun(keys["algId"], problem, evaluations, np.maximum(best, 0), spent, x, origin)
 
 
 def _problem(keys: dict[str, str], instance: int) -> LoggedProblem:
@@ -61,7 +64,7 @@ def _problem(keys: dict[str, str], instance: int) -> LoggedProblem:
     return LoggedProblem(suite, function, f"f{function}", instance, int(keys["DIM"]), True)
 
 
-def _best_point(line: str, dim: int) -> np.ndarray | None:
+def _best_point(line: str, dim: int) -> Floats | None:
     """A row holds the point of its own evaluation, which need not be the best one."""
     cells = line.split()
     if len(cells) != _FIRST_COORDINATE + dim or float(cells[3]) != float(cells[4]):

@@ -6,12 +6,11 @@ Values are the format's `raw_y`: f − f_opt on BBOB, and the untransformed f on
 import json
 import re
 import shlex
-import warnings
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from affela_assets.core.records import Floats
 from affela_assets.formats import logs
 from affela_assets.formats.logs import LogFiles, LoggedProblem, LoggedRun
 
+_FORMAT = "0.3.18"  # The ioh whose layout is written. IOHanalyzer needs 0.3.3 or later.
 _HEADERS = 'e"'  # `evaluations raw_y`, or `"function evaluation" "current f(x)" ...`.
 _VALUES = ("raw_y", "best-so-far f(x)", "current f(x)")
 _ROUNDING = 1e-10  # A data file has ten decimals, and the index has the best value in full.
@@ -27,23 +27,15 @@ _ROUNDING = 1e-10  # A data file has ten decimals, and the index has the best va
 
 def read(path: Path, dimensions: Collection[int] = ()) -> list[LoggedRun]:
     """The runs in a folder or archive; with `dimensions`, only those in one of them."""
-    runs, infos, indexes = list[LoggedRun](), defaultdict(set), 0
+    runs, indexes = list[LoggedRun](), 0
     for files in logs.log_files(path):
         for name in (*files.named(".json"), *files.named(".info")):
             with files.reading(name):
                 for index in _indexes(files, name):
                     indexes += 1
-                    for run in _runs(files, index, dimensions):
-                        infos[run.algorithm, run.problem].add(str(index["algorithm"].get("info")))
-                        runs.append(run)
+                    runs += _runs(files, index, dimensions, files.folder(name))
     if not indexes:
         raise InputError("holds no .json or .info index, so it is no log of IOHprofiler's")
-    for algorithm in sorted({name for (name, _), found in infos.items() if len(found) > 1}):
-        warnings.warn(
-            f"the runs named {algorithm!r} differ in their algorithm_info, and count as one "
-            "algorithm; give variants names of their own",
-            stacklevel=1,
-        )
     return runs
 
 
@@ -68,13 +60,13 @@ def _indexes(files: LogFiles, name: str) -> Iterator[dict[str, Any]]:
             "function_id": keys["funcId"],
             "function_name": keys.get("funcName", f"f{keys['funcId']}"),
             "maximization": keys.get("maximization", str(suite == "PBO"))[:1] in "Tt1",
-            "algorithm": {"name": keys["algId"], "info": keys.get("algInfo")},
+            "algorithm": {"name": keys["algId"]},
             "scenarios": [{"dimension": keys["DIM"], "path": entry.data_file, "runs": runs}],
         }
 
 
 def _runs(
-    files: LogFiles, index: dict[str, Any], dimensions: Collection[int]
+    files: LogFiles, index: dict[str, Any], dimensions: Collection[int], origin: str
 ) -> Iterator[LoggedRun]:
     if "F2" in index.get("attributes", ()):
         raise InputError("these runs have several objectives, and affela compares one")
@@ -101,17 +93,35 @@ def _runs(
                 *logs.improvements(rows),
                 spent,
                 x if x.shape == (dim,) else None,
+                origin,
             )
 
 
 def _suite(index: dict[str, Any], function: int, name: str) -> str:
-    """ioh leaves the suite unknown unless the logger was attached to one."""
+    """ioh seldom records the suite, and gives SBOX's functions the numbers and names of BBOB's.
+
+    So a best point is evaluated again, to see that the function is the one that its name suggests.
+    """
     import ioh
 
     suite = str(index.get("suite", "unknown_suite")).lower()
     if suite != "unknown_suite":
         return suite
-    return "bbob" if ioh.problem.BBOB.problems.get(function) == name else "ioh"
+    if name != "ManyAffine" and ioh.problem.BBOB.problems.get(function) != name:
+        return "ioh"
+    for run in (run for scenario in index["scenarios"] for run in scenario["runs"][:1]):
+        x, y = run.get("best", {}).get("x", ()), run.get("best", {}).get("y", np.nan)
+        if 2 <= len(x) <= 40 and np.isfinite([*x, y]).all():
+            make = (
+                ioh.problem.ManyAffine
+                if name == "ManyAffine"
+                else partial(ioh.get_problem, function)
+            )
+            problem = make(int(run["instance"]), len(x))
+            if not np.isclose(problem(x) - problem.optimum.y, y, rtol=1e-6, atol=1e-8):
+                return "ioh"
+            break
+    return "ma_bbob" if name == "ManyAffine" else "bbob"
 
 
 @cache
@@ -133,3 +143,37 @@ def _with_best(rows: Floats, best: dict[str, Any]) -> Floats:
     copies = (np.abs(rows[:, 1] - rounded) < _ROUNDING / 100) & (rows[:, 1] != best["y"])
     rows[copies, 1] = best["y"]
     return rows
+
+
+def write(folder: Path, runs: Iterable[LoggedRun], info: str) -> None:
+    """One algorithm's runs, which come sorted by function and dimension, to be minimised."""
+    for _, of_function in groupby(runs, lambda run: run.problem.function):
+        own = list(of_function)
+        problem, scenarios = own[0].problem, []
+        for dim, of_dim in groupby(own, lambda run: run.problem.dim):
+            name = f"IOHprofiler_f{problem.function}_DIM{dim}.dat"
+            with (folder / name).open("w") as file:
+                summaries = [_write_run(file, run) for run in of_dim]
+            scenarios.append({"dimension": dim, "path": name, "runs": summaries})
+        index = {
+            "version": _FORMAT,
+            "suite": problem.suite,
+            "function_id": problem.function,
+            "function_name": problem.name,
+            "maximization": False,
+            "algorithm": {"name": own[0].algorithm, "info": info},
+            "attributes": ["evaluations", "raw_y"],
+            "scenarios": scenarios,
+        }
+        (folder / f"IOHprofiler_f{problem.function}.json").write_text(json.dumps(index))
+
+
+def _write_run(file: TextIO, run: LoggedRun) -> dict[str, Any]:
+    """The format starts each run at evaluation 1. If that value is unknown, it is `inf`."""
+    rows = {1: np.inf} | dict(zip(run.evaluations.tolist(), run.best.tolist(), strict=True))
+    reached = min(rows, key=rows.__getitem__)
+    rows[run.spent] = rows[reached]
+    file.write("evaluations raw_y\n")
+    file.writelines(f"{spent} {best!r}\n" for spent, best in rows.items())
+    best = {"evals": reached, "y": rows[reached], "x": [] if run.x is None else run.x.tolist()}
+    return {"instance": run.problem.instance, "evals": run.spent, "best": best}

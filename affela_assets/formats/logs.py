@@ -38,7 +38,10 @@ class LoggedProblem:
 
 @dataclass(frozen=True)
 class LoggedRun:
-    """One run's improvements, negated if it maximised, and its best point if the log has it."""
+    """One run's improvements, negated if it maximised, and its best point if the log has it.
+
+    `origin` is the folder of its index.
+    """
 
     algorithm: str
     problem: LoggedProblem
@@ -46,6 +49,7 @@ class LoggedRun:
     best: Floats
     spent: int
     x: Floats | None = None
+    origin: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,9 @@ class LogFiles:
         """In the order of their numbers, so that `run-2` comes before `run-10`."""
         names = [name for name in self.readers if name.lower().endswith(suffix)]
         return sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name))
+
+    def folder(self, name: str) -> str:
+        return normpath(join(self.origin.name, dirname(name)))
 
     def text(self, name: str) -> str:
         if name not in self.readers:

@@ -107,6 +107,23 @@ def test_a_maximised_function_of_ones_own_is_negated(tmp_path):
     assert run.best == pytest.approx(-np.unique(np.maximum.accumulate(seen[0])))
 
 
+def test_a_function_is_bbobs_only_if_its_values_are(tmp_path):
+    problems = {
+        "bbob": ioh.get_problem(1, 1, 2),
+        "ioh": ioh.get_problem(1, 1, 2, ioh.ProblemClass.SBOX),
+        "ma_bbob": ioh.problem.ManyAffine(3, 2),
+    }
+    for name, problem in problems.items():
+        with_ioh(tmp_path, name, [problem], runs=1, evaluations=9)
+    assert [run.problem.suite for run in iohprofiler.read(tmp_path)] == list(problems)
+
+
+def test_what_is_written_reads_back(ioh_log, tmp_path):
+    runs = iohprofiler.read(ioh_log[0])
+    iohprofiler.write(tmp_path, runs, "again")
+    assert contents(iohprofiler.read(tmp_path)) == contents(runs)
+
+
 def test_coco_runs_hit_when_the_logged_runs_did(tmp_path):
     seen = with_coco(tmp_path, "climber")
     runs = coco.read(tmp_path)
