@@ -76,9 +76,10 @@ class TraceCollector:
         memory = Ledger.allocate(checkpoints=n, best=n, spent=n, x=self.variables.count, log=log)
         ledger = Ledger(memory)
         ledger.by_generation, ledger.floor = bool(self._budget.generations), self._floor
-        ledger.checkpoints[:], ledger.best[:], ledger.lowest = marks, math.inf, math.inf
+        best = ledger.best
+        ledger.checkpoints[:], best[:], ledger.lowest = marks, math.inf, math.inf
         blank = memory[: len(memory) - 2 * log[0]].copy()
-        self._views[ledger] = blank, ledger.best, ledger.spent, ledger.x
+        self._views[ledger] = blank, best, ledger.spent, ledger.x
         return ledger
 
     def close(self, ledger: Ledger) -> None:

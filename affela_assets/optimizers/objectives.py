@@ -1,6 +1,7 @@
 """Any `Problem`, made safe to optimise and callable from the compiled loops."""
 
 import ctypes
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -19,12 +20,14 @@ from affela_assets.problems.compiled import CompiledProblem, Objective, address_
 def box(problem: Problem) -> tuple[Floats, Floats]:
     """Copies of the problem's lower and upper bounds, checked."""
     try:
-        lower, upper = (np.full(problem.dim, b, float) for b in (problem.lower, problem.upper))
+        lower, upper = np.empty(problem.dim), np.empty(problem.dim)
+        lower[:], upper[:] = problem.lower, problem.upper
     except (AttributeError, TypeError, ValueError) as error:
         raise InputError(
             f"a problem needs `dim`, and `lower` and `upper` of that length: {error}"
         ) from error
-    if not (len(lower) and np.isfinite(upper - lower).all() and (lower <= upper).all()):
+    ranges = zip(lower.tolist(), upper.tolist(), strict=True)
+    if not (len(lower) and all(0 <= high - low < math.inf for low, high in ranges)):
         raise InputError(
             "bounds must be finite, with lower < upper or, to fix a variable, lower = upper; "
             f"not {lower} and {upper}"

@@ -58,17 +58,16 @@ class Field(NamedTuple):
     ndim: int
 
     def __get__(self, struct: Any, owner: Any) -> Any:
-        items = struct.views[self.dtype]
         if not self.ndim:
-            return items.item(self.slot)
-        offset, *shape = struct.views["int64"][self.slot : self.slot + 1 + self.ndim].tolist()
-        return items[offset : offset + math.prod(shape)].reshape(shape)
+            return (struct.words if self.dtype == "int64" else struct.memory).item(self.slot)
+        offset, *shape = struct.words[self.slot : self.slot + 1 + self.ndim].tolist()
+        return np.ndarray(shape, self.dtype, struct.memory, 8 * offset)
 
     def __set__(self, struct: Any, value: Any) -> None:
         if self.ndim:
             self.__get__(struct, None)[...] = value
         else:
-            struct.views[self.dtype][self.slot] = value
+            (struct.words if self.dtype == "int64" else struct.memory)[self.slot] = value
 
 
 class Struct:
@@ -83,7 +82,7 @@ class Struct:
     def __init__(self, memory: Any) -> None:
         """A view of `memory`. In a kernel, that may be the array or its address."""
         self.memory = memory
-        self.views = {dtype: memory.view(dtype) for dtype in ("float64", "int64", "uint64")}
+        self.words = memory.view(np.int64)
 
     def __init_subclass__(cls) -> None:
         cls.fields, cls.slots = {}, 0

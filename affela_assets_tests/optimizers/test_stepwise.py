@@ -10,6 +10,7 @@ from affela_assets.core.jit import kernel
 from affela_assets.optimizers.api import make_optimizer
 from affela_assets.optimizers.stepwise import box_qp
 from affela_assets.optimizers.stepwise.bfgs import BfgsState
+from affela_assets.optimizers.stepwise.bipop_cmaes import CmaState
 from affela_assets.optimizers.stepwise.state import State, ask, restart, start, tell
 from affela_assets_tests.optimizers.helpers import STEPWISE, Recorder
 
@@ -189,7 +190,7 @@ def test_known_points_are_used_and_not_asked_for_again(algorithm):
     np.testing.assert_array_equal(asked[:2], X[28:])
     assert not (asked[2:, None] == X).all(axis=2).any()
     assert State(memory).best_value <= y[11]
-    with pytest.raises(ValueError, match="larger than the state"):
+    with pytest.raises(ValueError, match="does not fit the state"):
         start(memory, np.zeros((5000, 3)), np.zeros(5000))
 
 
@@ -245,6 +246,39 @@ def test_restarts_double_the_population_and_take_turns_with_small_ones():
     records = np.unique(np.maximum.accumulate(sizes))
     assert records[:5].tolist() == [6, 12, 24, 48, 96]
     assert min(sizes[sizes.index(96) : -1]) < 24
+
+
+@pytest.mark.parametrize(("algorithm", "state"), [("bfgs", BfgsState), ("bipop_cmaes", CmaState)])
+def test_a_kept_model_shortens_the_next_descent(algorithm, state):
+    R = np.random.default_rng(0).normal(size=(6, 6)) * np.logspace(0, 3, 6)[:, None]
+    root = np.linalg.cholesky(np.linalg.inv(R.T @ R))
+
+    def ellipsoid(X):
+        return np.square((X - 0.3) @ R.T).sum(axis=1)
+
+    spent = []
+    for keeps_model in (0, 1):
+        s = state(make_optimizer(algorithm, {}).allocate(6))
+        if algorithm == "bfgs":
+            s.inverse_hessian[:, :6] = np.linalg.inv(2 * R.T @ R)
+        else:
+            s.factor = root
+        s.keeps_model = keeps_model
+        start(s.memory, 0.3 + 0.1 * root.sum(axis=1)[None], np.array([np.nan]))
+        spent.append(np.flatnonzero(ellipsoid(drive(s.memory, ellipsoid, 9000)) < 1e-6)[0])
+    assert spent[1] < 0.6 * spent[0]
+
+
+@every
+def test_a_budget_in_generations_is_spent_on_a_plateau_too(algorithm):
+    problem = cube(lambda X: np.ones(len(X)), 2)
+    optimize(problem, algorithm, generations=700)
+    assert len(problem.batches) == 700
+
+
+def test_too_many_variables_are_refused():
+    with pytest.raises(InputError, match="up to 1000 variables"):
+        optimize(cube(valley, 10**5), "bfgs", evaluations=10)
 
 
 def test_lshade_shrinks_linearly_to_four():

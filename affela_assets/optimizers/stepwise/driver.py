@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from affela_assets.core.errors import InputError
 from affela_assets.core.jit import kernel
-from affela_assets.core.lanes import WIDTH, fma, load, minimum, store, zeros
+from affela_assets.core.lanes import WIDTH, fma, load, minimum, spread, store, zeros
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Budget, Floats, Ints, Traces
 from affela_assets.optimizers.hosted import run_without_variables
@@ -37,6 +37,7 @@ from affela_assets.optimizers.stepwise.state import (
 from affela_assets.optimizers.structs import Struct
 from affela_assets.problems.compiled import Objective, call_objective
 
+_MOST_VARIABLES = 1000  # The states hold d × d matrices.
 _COLUMNS = 128  # Points per call of a compiled objective, so that its arrays stay in the cache.
 
 
@@ -90,13 +91,16 @@ class Stepwise:
             raise InputError(f"x0 must have {dim} coordinates, not {len(self.x0[0])}")
 
     def _population(self, dim: int) -> int:
+        if dim > _MOST_VARIABLES:
+            raise InputError(f"{self.name} takes up to {_MOST_VARIABLES} variables, not {dim}")
         given = self.population or min(self.default_population(dim), LARGEST)
         return count("population", given, dim, self.least_population)
 
     def allocate(self, dim: int, seed: int = 0, sample: int = 1) -> Floats:
         """The memory of one search, which can start from up to `sample` points."""
         memory = self.new_state(dim, self._population(dim), sample)
-        State(memory).rng[0] = seed
+        state = State(memory)
+        state.rng[0], state.least_population = seed, self.least_population
         return memory
 
     def run(self, problem: Problem, budget: Budget, seeds: Sequence[int]) -> Traces:
@@ -114,7 +118,7 @@ class Stepwise:
         )
         for state in states:
             state.resolution[: free.count] = resolution(free.lower, free.upper)
-        columns = len(states[0].values) if isinstance(source, Callback) else _COLUMNS
+        columns = padded(states[0].capacity) if isinstance(source, Callback) else _COLUMNS
         X, y = zeros(free.count, columns + WIDTH), zeros(1, columns + WIDTH)[0]
         objective = source.objective(columns + WIDTH)
         shared = objective, free.lower, free.upper, X, y, _addresses(states), _addresses(ledgers)
@@ -161,6 +165,7 @@ def new_memory(
     common: dict[str, Any] = {"rng": 1, "resolution": padded(dim), "best_point": dim}
     memory = cls.allocate(**common, values=columns, **shapes, points=(dim, columns))
     state = State(memory)
+    state.capacity = batch
     state.advance_address, state.restart_address = map(address_of_step, steps)
     state.rival, state.best_value, state.resolution[:] = math.inf, math.inf, ROUNDING
     return memory
@@ -187,7 +192,9 @@ def _drive(
             taken[run], told = wanted if running(ledger) else 0, s.told
             for k in range(0, taken[run], WIDTH):
                 for i in range(len(X)):
-                    x = fma(load(s.points, i, told + k), upper[i] - lower[i], lower[i])
+                    # Loading a vector of which one lane has just been written stalls the CPU.
+                    u = spread(s.points[i, told]) if wanted == 1 else load(s.points, i, told + k)
+                    x = fma(u, upper[i] - lower[i], lower[i])
                     store(X, i, n + k, minimum(x, upper[i]))
             n += taken[run]
         if n == 0:

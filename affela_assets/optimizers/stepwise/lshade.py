@@ -6,7 +6,8 @@ and a memory of CR that has reached zero can recover.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from affela_assets.core.jit import kernel
@@ -26,7 +27,8 @@ from affela_assets.core.lanes import (
     store,
     where,
 )
-from affela_assets.core.records import Budget, Floats, Ints
+from affela_assets.core.protocols import Problem
+from affela_assets.core.records import Budget, Floats, Ints, Traces
 from affela_assets.core.rng import below, fill_normal, fill_uniform, uniform
 from affela_assets.core.vmath import clip, cospi, sinpi
 from affela_assets.optimizers.operators import argsort
@@ -82,6 +84,11 @@ class LSHADE(Stepwise):
     def default_population(self, dim: int) -> int:
         return 18 * dim
 
+    def run(self, problem: Problem, budget: Budget, seeds: Sequence[int]) -> Traces:
+        if budget.generations and self.population is None:  # A large population then costs nothing.
+            return replace(self, population="18d").run(problem, budget, seeds)
+        return super().run(problem, budget, seeds)
+
     def planned_evaluations(self, budget: Budget, population: int) -> int:
         """Over generations the population decays exponentially; its mean is a logarithmic mean."""
         if not budget.generations:
@@ -113,7 +120,7 @@ class LSHADE(Stepwise):
 def _restart(address: int) -> None:
     s = LshadeState(address)
     if s.sized_by_budget:
-        s.population = min(s.largest, 10 + s.planned // 150)
+        s.population = min(s.largest, 10 + max(s.planned, 0) // 150)
     begin_at_random(State(address))
 
 

@@ -69,6 +69,7 @@ class NelderMead(Stepwise):
         )
         s = SimplexState(memory)
         s.population, s.step = population, self.step
+        s.vertices[:] = 0.5  # Padding near a bound would take the fold's slow path.
         return memory
 
 

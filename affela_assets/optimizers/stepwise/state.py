@@ -36,7 +36,8 @@ class State(Struct):
     A caller may set these before `start`:
 
     - `step`: the length of the first steps.
-    - `population`: the size of a generation or, for a local method, of its random start sample.
+    - `population`: the size of a generation or, for a local method, of its random start sample;
+      from `least_population` to `capacity`.
     - `planned`: the evaluations that the descent will get, for a method that plans by them.
     - `rival`: a value to beat, or infinity. A descent that settles clearly above it gives up.
     - `keeps_model`: start with the Hessian or the covariance matrix that the state now holds.
@@ -55,6 +56,8 @@ class State(Struct):
     evaluations: int
     best_value: float
     restarts: int
+    least_population: int
+    capacity: int
     phase: int
     count: int
     told: int
@@ -74,8 +77,8 @@ def start(memory: Floats, X: Floats, y: Floats) -> None:
     `y[k]` is NaN where the point is yet to be evaluated, and infinite where it failed.
     """
     s = State(memory)
-    if max(len(X), s.population) > len(s.values):
-        raise ValueError("the sample or the population is larger than the state was allocated for")
+    if len(X) > s.capacity or not s.least_population <= s.population <= s.capacity:
+        raise ValueError("the sample or the population does not fit the state")
     begin_at_random(s)
     if len(X):
         s.count, unknown = len(X), 0
