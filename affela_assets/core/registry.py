@@ -20,7 +20,7 @@ Role = Literal["suite", "feature_set", "optimizer", "selector", "split", "encode
 # that looking one name up imports nothing else.
 _CATALOGS: dict[Role, tuple[str, ...]] = {
     "suite": ("problems",),
-    "feature_set": ("features", "encoders"),
+    "feature_set": ("features", "encoders", "probes"),
     "optimizer": ("optimizers", "optimizers.libraries"),
     "selector": ("analysis",),
     "split": ("analysis",),
