@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
+from affela_assets.assets import samples
+from affela_assets.assets.feature_views import FeatureView
+from affela_assets.assets.scopes import known, score_matrix
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.records import Floats, ProblemSpec
-from affela_assets.studies.analyses.inputs import FeatureView, known, score_matrix
-from affela_assets.studies.pipeline import Pipeline
-from affela_assets.studies.stages import samples
 
 BUNDLED = Path(__file__).with_name("known.parquet")
 
@@ -46,11 +47,12 @@ def closest(dimensions: Sequence[int], dim: int) -> int:
     return min(dimensions, key=lambda other: (max(other, dim) / min(other, dim), other))
 
 
-def from_study(pipeline: Pipeline, dim: int, feature_sets: Sequence[str] = ()) -> Knowledge:
+def from_study(pipeline: StudyPipeline, dim: int, feature_sets: Sequence[str] = ()) -> Knowledge:
     """The study's problems at the dimension closest to `dim`."""
     study, layout = pipeline.study, pipeline.layout
     # A set whose model the study trains lives in its partitions, and cannot be built on its own.
-    usable = [name for name, entry in study.features.items() if "encoder" not in entry]
+    usable = [name for name in study.features if name not in layout.learns_from]
+    usable = [name for name in usable if not layout.feature_sets[name].probes]
     if not usable or "performance" not in pipeline.stages:
         raise InputError(
             f"{pipeline.name} cannot advise: that takes performance, and features that can be "

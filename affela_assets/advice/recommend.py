@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from affela_assets.advice.knowledge import Knowledge, Setting
-from affela_assets.analysis.selectors.guarded import Guarded
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import Floats, SampleBatch
-from affela_assets.studies.sections import components
-from affela_assets.studies.stages.features import describe
+from affela_assets.selection.selectors.guarded import Guarded
+from affela_assets.studies.components import components
+from affela_assets.studies.contracts import describe
 
 _MOST_PARTS = 10
 # Past this multiple of a familiar problem's distance, the user is warned.
@@ -17,7 +17,7 @@ FAR = 1.5
 
 
 @dataclass(frozen=True)
-class Choice:
+class RankedAlgorithm:
     """Losses are normalised precisions; `baseline_loss` is the mean over the known problems."""
 
     algorithm: str
@@ -35,7 +35,7 @@ class Neighbor:
 class Recommendation:
     """`distance` is 1 for a typical familiar problem; `shrinkage` 1 gives the baseline ranking."""
 
-    ranking: list[Choice]
+    ranking: list[RankedAlgorithm]
     distance: float
     shrinkage: float
     similar: list[Neighbor]
@@ -76,7 +76,9 @@ def recommend(
     features = features_of(setting, X, y, lower, upper)
     advice = Guarded().advise(known.features, known.losses, features, known.problems, seed=0)
     ranking = [
-        Choice(setting.algorithms[i], float(advice.losses[0, i]), float(advice.baseline[i]))
+        RankedAlgorithm(
+            setting.algorithms[i], float(advice.losses[0, i]), float(advice.baseline[i])
+        )
         for i in np.argsort(advice.losses[0], kind="stable")
     ]
     similar = [

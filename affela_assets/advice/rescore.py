@@ -6,6 +6,7 @@ python -m affela_assets.advice.rescore data/results/group_generalization
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -13,16 +14,22 @@ import pyarrow.parquet as pq
 from affela_assets.advice import knowledge
 from affela_assets.advice.knowledge import Knowledge, Setting
 from affela_assets.advice.recommend import features_of
-from affela_assets.analysis.splits import parents
+from affela_assets.assets.graph import study_keys
+from affela_assets.assets.scopes import score_matrix
 from affela_assets.core.records import ProblemSpec
 from affela_assets.core.seeds import derive_seed
+from affela_assets.core.yaml_text import load_yaml
 from affela_assets.problems.sampling import design
-from affela_assets.studies import document
-from affela_assets.studies.analyses.inputs import score_matrix
-from affela_assets.studies.sections import components
+from affela_assets.selection.families import parents
+from affela_assets.studies.components import components
+from affela_assets.studies.keys import parse
 
 # A forest is grown on these for each recommendation, and they ship with the package.
 _PROBLEMS = 2500
+
+
+def _study(directory: Path) -> Any:
+    return parse(study_keys(), load_yaml((directory / "study.yaml").read_bytes()))
 
 
 def _few(specs: Sequence[ProblemSpec], count: int) -> list[ProblemSpec]:
@@ -35,7 +42,7 @@ def _few(specs: Sequence[ProblemSpec], count: int) -> list[ProblemSpec]:
 
 def from_results(directory: Path, like: Setting, count: int = _PROBLEMS) -> Knowledge:
     """Results hold no features, so each problem is sampled anew and described as in `like`."""
-    study = document.read(directory / "study.yaml")
+    study = _study(directory)
     [suite] = components("suite", "problems", study.problems).values()
     specs, features = _few(suite.instance.specs(like.dim), count), []
     for spec in specs:
@@ -52,7 +59,7 @@ def from_results(directory: Path, like: Setting, count: int = _PROBLEMS) -> Know
 
 
 def rescore(directory: Path, path: Path = knowledge.BUNDLED) -> None:
-    replaced = document.read(directory / "study.yaml").dimensions
+    replaced = _study(directory).dimensions
     known = [knowledge.load(dim, path) for dim in pq.read_table(path)["dim"].unique().to_pylist()]
     knowledge.save(
         [from_results(directory, k.setting) if k.setting.dim in replaced else k for k in known],

@@ -1,19 +1,16 @@
 """`affela check`."""
 
-from ruamel.yaml import YAML, YAMLError
-
 from affela_assets.cli.output import print_table
 from affela_assets.core import registry
 from affela_assets.core.errors import AffelaError, InputError
+from affela_assets.core.places import at
+from affela_assets.core.yaml_text import load_yaml
 from affela_assets.studies import contracts
-from affela_assets.studies.sections import at
 
 
 def check(path: str, options: str, dim: int) -> None:
-    try:
-        given = YAML(typ="safe", pure=True).load(options)
-    except YAMLError as error:
-        raise InputError(f"--options is not valid YAML: {error}") from None
+    with at("--options"):
+        given = load_yaml(options)
     if not isinstance(given, dict) or ":" not in path:
         raise InputError("expected something like: affela check module:Name --options '{size: 10}'")
     with at(path):

@@ -20,10 +20,16 @@ app = typer.Typer(
 )
 
 
-def _open(study: str) -> Any:
-    from affela_assets.defs.loading import open_study
+def _open(study: str, replace: bool = False) -> Any:
+    from affela_assets.assets.study import open_named
 
-    return open_study(study)
+    return open_named(study, replace)
+
+
+def _results(study: str) -> Any:
+    from affela_assets.assets.study import open_results
+
+    return open_results(study)
 
 
 @app.command()
@@ -33,14 +39,21 @@ def run(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Compute on this Dask cluster instead.")
     ] = None,
+    force: Annotated[
+        list[str] | None,
+        Option(metavar="ASSET", help="Compute this asset again, and all that follows from it."),
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Take the name over from another file's study.")
+    ] = False,
 ) -> None:
     """Compute what a study lacks, and show its results."""
     if workers and scheduler:
         raise typer.BadParameter("give --workers or --scheduler, not both")
-    pipeline = _open(study)
+    pipeline = _open(study, replace)
     from affela_assets.cli.run import run
 
-    run(pipeline, workers, scheduler)
+    run(pipeline, workers, scheduler, force or (), replace)
 
 
 @app.command()
@@ -71,7 +84,7 @@ def ui(port: Annotated[int, Option(min=1, max=65535)] = 3000) -> None:
 @app.command()
 def report(study: shared.Study, output: shared.Output = None) -> None:
     """Write a study's report as HTML, and its figures as PDF."""
-    pipeline = _open(study)
+    pipeline = _results(study)
     from affela_assets.cli.report import report
 
     report(pipeline, output)
@@ -81,14 +94,15 @@ def report(study: shared.Study, output: shared.Output = None) -> None:
 def export(
     study: shared.Study,
     form: Annotated[
-        Literal["aslib", "parquet", "results", "latex", "iohprofiler", "advice"], Option("--format")
+        Literal["aslib", "parquet", "results", "latex", "iohprofiler", "advice", "models"],
+        Option("--format"),
     ] = "parquet",
     output: shared.Output = None,
 ) -> None:
     """Write a study's results in a format that other tools read."""
     from affela_assets.cli.export import export
 
-    export(_open(study), form, output)
+    export(_results(study), form, output)
 
 
 @app.command()

@@ -2,18 +2,18 @@
 
 from rich.filesize import decimal
 
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.cli.output import RUN_OVERHEAD_SECONDS, duration, notes, print_table
 from affela_assets.defs.cores import available_cores
-from affela_assets.studies.pipeline import Pipeline
-from affela_assets.studies.planning import plan as planning
-from affela_assets.studies.planning.costs import Cost
+from affela_assets.engine import planning
+from affela_assets.engine.costs import Cost
 
 
 def _cells(cost: Cost | None) -> list[str]:
     return [duration(cost.seconds), decimal(round(cost.size))] if cost else ["not timed", ""]
 
 
-def plan(pipeline: Pipeline, workers: int | None) -> None:
+def plan(pipeline: StudyPipeline, workers: int | None) -> None:
     if not all(map(pipeline.receipt, pipeline.fingerprints)):
         notes.print(f"{pipeline.name}: timing a slice of what is left, which can take minutes.")
     lines = planning.plan(pipeline)

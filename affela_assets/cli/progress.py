@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean, median_low
 
 from rich import progress
@@ -34,16 +34,23 @@ class RunProgress:
             transient=True,
             disable=not notes.is_terminal,
         )
-        self._task = self.bar.add_task("starting", total=self._total)
+        self._estimate = "starting"
+        self._task = self.bar.add_task(self._estimate, total=self._total)
 
-    def __call__(self, key: Key, outcome: Outcome) -> None:
+    def finished(self, key: Key, outcome: Outcome) -> None:
         self._left[key.asset] -= 1
         if outcome.error:
             notes.print(f"{key} failed: {outcome.error}")
             return
         self._seconds.setdefault(key.asset, []).append(outcome.seconds or 0.0)
-        status = f"about {duration(self._seconds_left())} left, last {key}"
-        self.bar.update(self._task, advance=1, description=status)
+        self._estimate = f"about {duration(self._seconds_left())} left"
+        self.bar.update(self._task, advance=1, description=self._estimate)
+
+    def running(self, seconds: Mapping[Key, float]) -> None:
+        """Names the partition that has run longest, so that a hang can be found."""
+        key = max(seconds, key=seconds.__getitem__)
+        status = f"{self._estimate}; longest running: {key}, for {duration(seconds[key])}"
+        self.bar.update(self._task, description=status)
         if not notes.is_terminal and time.monotonic() - self._logged >= _LOG_SECONDS:
             self._logged = time.monotonic()
             notes.print(f"{self._total - self._left.total()}/{self._total} partitions, {status}")

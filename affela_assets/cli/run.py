@@ -3,8 +3,11 @@
 import shlex
 import signal
 import time
+from collections.abc import Sequence
 from contextlib import closing
 
+from affela_assets.assets import graph
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.cli.output import duration, notes, print_table
 from affela_assets.cli.progress import RunProgress
 from affela_assets.core.errors import AffelaError
@@ -16,23 +19,37 @@ from affela_assets.defs.cores import available_cores
 from affela_assets.defs.instance import close_dead_runs, open_instance
 from affela_assets.defs.launch import Outcome
 from affela_assets.defs.workers import LocalWorkers
-from affela_assets.studies.pipeline import Pipeline
+from affela_assets.engine.planning import require_disk
 from affela_assets.warehouse import database
 from affela_assets.warehouse.partitions import Key
 
 _MAX_RESULT_ROWS = 60
 
 
-def run(pipeline: Pipeline, workers: int | None, scheduler: str | None) -> None:
+def run(
+    pipeline: StudyPipeline,
+    workers: int | None,
+    scheduler: str | None,
+    force: Sequence[str] = (),
+    replace: bool = False,
+) -> None:
     start = time.monotonic()
     # A batch system's SIGTERM stops the run as cleanly as Ctrl-C does.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     database.refuse_newer_file(pipeline.folder)
-    outcomes = _materialize(pipeline, workers, scheduler)
+    with pipeline.folder.using(pipeline.name), pipeline.active():
+        _claim(pipeline, force, replace)
+        outcomes = _materialize(pipeline, workers, scheduler)
     errors = {key: outcome for key, outcome in outcomes.items() if outcome.error}
     if not any(outcome.fatal for outcome in errors.values()):
         pipeline.publish()
+    if changed := pipeline.document.files.changed():
+        pipeline.force_readers(changed)
+        notes.print(
+            f"warning: {min(changed)!r} changed during the run, so what reads it is outdated "
+            "again. If a component writes it, list that option in the class attribute `outputs`."
+        )
     if errors:
         key, first = next(iter(errors.items()))
         raise AffelaError(
@@ -42,20 +59,32 @@ def run(pipeline: Pipeline, workers: int | None, scheduler: str | None) -> None:
     computed = sum(outcome.seconds is not None for outcome in outcomes.values())
     notes.print(
         f"{pipeline.name}: computed {computed} partitions and reused "
-        f"{len(pipeline.fingerprints) - computed}, in {duration(time.monotonic() - start)}."
+        f"{len(pipeline.jobs) - computed}, in {duration(time.monotonic() - start)}."
     )
     _show_results(pipeline)
 
 
-def _materialize(pipeline: Pipeline, count: int | None, address: str | None) -> dict[Key, Outcome]:
+def _claim(pipeline: StudyPipeline, force: Sequence[str], replace: bool) -> None:
+    """From here on the name stands for this file, and the rows of earlier settings have left."""
+    with pipeline.folder.lock("names"):
+        if not replace:
+            pipeline.refuse_taken_name()
+        pipeline.folder.prepare()
+        pipeline.force(force)
+        require_disk(pipeline)
+        pipeline.upgrade()
+        pipeline.publish()
+
+
+def _materialize(
+    pipeline: StudyPipeline, count: int | None, address: str | None
+) -> dict[Key, Outcome]:
     with open_instance(pipeline.folder) as instance:
         close_dead_runs(instance, pipeline.folder)
         if not (pending := unfinished(pipeline, instance)):
             return {}
-        # Rows of earlier settings leave now, and the UI learns of a study run by path.
-        pipeline.publish()
         workers: runner.Workers = (
-            ClusterWorkers(pipeline, instance, address)
+            ClusterWorkers(pipeline, instance, address, pending)
             if address
             else LocalWorkers(pipeline, count or available_cores())
         )
@@ -68,7 +97,7 @@ def _materialize(pipeline: Pipeline, count: int | None, address: str | None) -> 
             close_dead_runs(instance, pipeline.folder)
 
 
-def _show_results(pipeline: Pipeline) -> None:
+def _show_results(pipeline: StudyPipeline) -> None:
     schema = identifier(pipeline.name)
     with database.reading(pipeline.folder) as connection:
         failed = connection.execute(
@@ -77,12 +106,9 @@ def _show_results(pipeline: Pipeline) -> None:
         )
         for asset, name, count, detail in failed.fetchall():
             notes.print(f"warning: {asset} fails {name} in {count} partitions: {detail}")
-        table, query = next(
-            (table, query)
-            for table, query in _SUMMARIES.items()
-            if database.has_table(connection, pipeline.name, table)
-        )
-        result = connection.sql(query.format(schema=schema))
+        held = database.tables(connection, pipeline.name)
+        headline = next(h for h in graph.headlines() if h.tables <= held)
+        result = connection.sql(headline.query(pipeline.name))
         rows = result.fetchall()
         shown = [i for i in range(len(result.columns)) if any(r[i] is not None for r in rows)]
         print_table(
@@ -94,29 +120,7 @@ def _show_results(pipeline: Pipeline) -> None:
     name = pipeline.name if pipeline.name.isidentifier() else schema
     notes.print(
         f"\nThe tables are in {pipeline.folder.database}. Next:\n"
-        f"  affela sql {shlex.quote(f'FROM {name}.{table}')}\n"
+        f"  affela sql {shlex.quote(f'FROM {name}.{headline.main_table}')}\n"
         f"  affela report {shlex.quote(pipeline.name)}\n"
         "  affela ui"
     )
-
-
-# The first of these tables that the study has is summarised.
-_SUMMARIES = {
-    "selector_evaluations": """
-        SELECT dim, split, unseen_weight, selector, feature_set,
-               round(avg(value) FILTER (metric = 'normalized_precision'), 3) AS precision,
-               round(avg(value) FILTER (metric = 'gap_closed'), 3) AS gap_closed,
-               round(avg(value) FILTER (metric = 'pre'), 3) AS pre
-        FROM {schema}.selector_evaluations
-        WHERE unseen_weight IS NULL OR unseen_weight IN (0, 1)
-        GROUP BY ALL
-        ORDER BY dim, split, unseen_weight DESC, precision, pre, selector, feature_set""",
-    "performance": """
-        SELECT dim, algorithm, round(avg(normalized_precision), 3) AS normalized_precision,
-               round(avg(mean_rank), 2) AS mean_rank
-        FROM {schema}.performance JOIN {schema}.problems USING (problem_id)
-        GROUP BY ALL ORDER BY dim, normalized_precision, algorithm""",
-    "lineage": """
-        SELECT asset, count(*) AS partitions, sum(rows)::BIGINT AS rows
-        FROM {schema}.lineage GROUP BY ALL ORDER BY ALL""",
-}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, astuple, dataclass
 from functools import cache, partial
 from math import isfinite
@@ -10,12 +11,12 @@ from typing import Any
 
 from affela_assets.cli.output import notes, print_csv, print_table
 from affela_assets.core.errors import InputError
+from affela_assets.core.places import at
 from affela_assets.core.records import Floats, SampleBatch
 from affela_assets.features.api import ela
 from affela_assets.features.inputs import points
-from affela_assets.files.samples import OwnSample, SampleColumns, box, samples_in
-from affela_assets.files.sheets import read_sheet
-from affela_assets.studies.sections import at
+from affela_assets.formats.samples import OwnSample, SampleColumns, box, samples_in
+from affela_assets.formats.sheets import read_sheet
 
 
 @dataclass(frozen=True)
@@ -84,15 +85,17 @@ def features(file: SampleFile, dialect: Any, scaling: Any, learned: bool, form: 
 def recommend(file: SampleFile, study: str | None, feature_sets: Sequence[str], form: str) -> None:
     from affela_assets.advice import knowledge
     from affela_assets.advice.recommend import recommend
-    from affela_assets.defs.loading import open_study
+    from affela_assets.assets.study import open_results
 
     if feature_sets and not study:
         raise InputError("--feature-set chooses among a study's sets; give --study too")
     source: Callable[[int], knowledge.Knowledge] = knowledge.load
-    if study:
-        source = partial(knowledge.from_study, open_study(study), feature_sets=feature_sets)
-    known = cache(source)
-    found = file.each(lambda s, *bounds: recommend(known(s.X.shape[1]), s.X, s.y, *bounds))
+    with ExitStack() as stack:
+        if study:
+            stack.enter_context((pipeline := open_results(study)).active())
+            source = partial(knowledge.from_study, pipeline, feature_sets=feature_sets)
+        known = cache(source)
+        found = file.each(lambda s, *bounds: recommend(known(s.X.shape[1]), s.X, s.y, *bounds))
     for key, advice in found.items():
         for warning in advice.warnings:
             notes.print(f"warning: {key + ': ' if key else ''}{warning}")

@@ -1,16 +1,19 @@
 """What a component must offer. Built-ins and researchers' own follow the same protocols.
 
-A component is a class whose constructor takes the options written in the study file.
+A component is a class whose constructor takes the options written in the study file. The
+protocols from `Versioned` on are hooks: a component may have any of them, or none.
 """
 
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 from affela_assets.core.records import (
+    Bools,
     Budget,
     FeatureBatch,
     Floats,
     Fold,
+    ProbedFeatures,
     ProblemSpec,
     SampleBatch,
     Traces,
@@ -53,6 +56,14 @@ class FeatureSet(Protocol):
 
 
 @runtime_checkable
+class ProbingFeatureSet(Protocol):
+    """Numbers that come from evaluating the problem, at points that the set chooses."""
+
+    def names(self) -> Sequence[str]: ...
+    def probe(self, problem: Problem, seed: int) -> ProbedFeatures: ...
+
+
+@runtime_checkable
 class Optimizer(Protocol):
     """An algorithm with its parameters set, run once per seed."""
 
@@ -82,3 +93,96 @@ class Split(Protocol):
     """Divides problems into training and test folds."""
 
     def folds(self, problems: Sequence[ProblemSpec], seed: int) -> Sequence[Fold]: ...
+
+
+class Versioned(Protocol):
+    """Any component: part of its fingerprint. Raise it with any change that moves its results."""
+
+    version: int
+
+
+class OnLibraries(Protocol):
+    """Any component: distributions whose release is part of its fingerprint."""
+
+    libraries: Sequence[str]
+
+
+class Digested(Protocol):
+    """Any component."""
+
+    def digest(self) -> str:
+        """A hash of whatever else its results depend on, such as weights or a database."""
+
+
+class WithOutputs(Protocol):
+    """Any component: options that name files it writes, whose content is then not hashed."""
+
+    outputs: Sequence[str]
+
+
+@runtime_checkable
+class DimensionChecked(Protocol):
+    """A feature set or an optimiser."""
+
+    def check_dimension(self, dim: int) -> None:
+        """Raise `InputError` if it cannot work there, so that the study is refused at once."""
+
+
+class Listed(Protocol):
+    """A suite: options that only choose which problems it lists, and change none of them."""
+
+    listing: Sequence[str]
+
+
+class WithDimensions(Protocol):
+    """A suite."""
+
+    def dimensions(self) -> Sequence[int]:
+        """Where it has problems."""
+
+
+class Sized(Protocol):
+    """A suite."""
+
+    def size(self, dim: int) -> int:
+        """How many problems `specs` would list, so that too many are refused before it does."""
+
+
+class Sealing(Protocol):
+    """A suite."""
+
+    def sealed(self, spec: ProblemSpec) -> bool:
+        """Whether the problem is kept for testing only."""
+
+
+class Described(Protocol):
+    """A problem: `name` seeds the optimisers on it, and `formula` is stored with it.
+
+    No value lies below `floor`, so a run that reaches it stops.
+    """
+
+    name: str
+    formula: str
+    floor: float
+
+
+class BudgetPlanning(Protocol):
+    """An optimiser: if true, the start of a long run is not a short run, so each is run anew."""
+
+    plans_by_budget: bool
+
+
+@runtime_checkable
+class Separating(Protocol):
+    """A split."""
+
+    def relatives(self, tested: Sequence[ProblemSpec], others: Sequence[ProblemSpec]) -> Bools:
+        """Which of `others` a fold that tests on `tested` must not learn from."""
+
+
+@runtime_checkable
+class Weighting(Protocol):
+    """A split whose results are reported at each weight."""
+
+    def unseen_weights(self, problems: Sequence[ProblemSpec]) -> Floats:
+        """The weight, in each test problem, of what its fold holds out."""

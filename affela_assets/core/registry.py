@@ -12,7 +12,6 @@ from typing import Any, Literal, get_type_hints
 from pydantic import ConfigDict, ValidationError, create_model
 
 from affela_assets.core.errors import InputError, unknown
-from affela_assets.core.sources import sources
 
 Role = Literal["suite", "feature_set", "optimizer", "selector", "split", "encoder", "measure"]
 
@@ -22,8 +21,8 @@ _CATALOGS: dict[Role, tuple[str, ...]] = {
     "suite": ("problems",),
     "feature_set": ("features", "encoders", "probes"),
     "optimizer": ("optimizers", "optimizers.libraries"),
-    "selector": ("analysis",),
-    "split": ("analysis",),
+    "selector": ("selection",),
+    "split": ("selection",),
     "encoder": ("encoders",),
     "measure": ("measures",),
 }
@@ -53,6 +52,8 @@ def load(path: str) -> Any:
         sys.path.append(here)
     try:
         return resolve_name(path)
+    except SystemExit as error:
+        raise InputError(f"cannot import {path!r}: it calls sys.exit({error.code!r})") from error
     except Exception as error:
         raise InputError(f"cannot import {path!r}: {type(error).__name__}: {error}") from error
 
@@ -99,14 +100,3 @@ def explain(error: ValidationError) -> str:
             message += f", not {item['input']!r}"
         lines.append(f"{place}: {message}" if place else message)
     return "; ".join(lines)
-
-
-def code_version(cls: Any) -> str:
-    """What a fingerprint records of a component's code.
-
-    A bundled component states a `version`, raised when its results change, so that rewording a
-    comment does not cost a night of computing. Anyone else's is known by its source.
-    """
-    if cls.__module__.partition(".")[0] == "affela_assets":
-        return str(getattr(cls, "version", 1))
-    return sources(cls.__module__).digest()

@@ -65,16 +65,16 @@ def sources(*module_names: str) -> Sources:
                 todo += _along(_places(name), name)
             elif top != _OURS and top not in sys.stdlib_module_names:
                 places = _places(name)
-                if any(_is_installed(place) for place in places):
+                if any(is_installed(place) for place in places):
                     packages.add(top)
                 else:
                     todo += _along(places, name)
-        if imports.computed and not _is_installed(path):
+        if imports.computed and not is_installed(path):
             todo += _python_files(path.parent)
     return Sources(frozenset(files), frozenset(packages))
 
 
-def _is_installed(path: Path) -> bool:
+def is_installed(path: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 

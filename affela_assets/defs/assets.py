@@ -1,17 +1,18 @@
 """Each stage of a study as a partitioned asset with its checks."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import dagster as dg
 
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.names import identifier, slug
 from affela_assets.defs import metadata
 from affela_assets.defs.instance import PROCESS_TAG, STUDY_TAG, process_token
-from affela_assets.studies.pipeline import ChecksFailed, Pipeline, compute
-from affela_assets.studies.stage import Result, Stage, Work
+from affela_assets.engine.job import Produce, compute
+from affela_assets.engine.pipeline import ChecksFailed, Stage
 from affela_assets.warehouse.partitions import CheckResult, Key, Receipt
 
 # Partitioned checks and static partition mappings.
@@ -19,7 +20,7 @@ warnings.filterwarnings("ignore", category=dg.PreviewWarning)
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 
-def asset_key(pipeline: Pipeline, asset: str) -> dg.AssetKey:
+def asset_key(pipeline: StudyPipeline, asset: str) -> dg.AssetKey:
     return dg.AssetKey([slug(pipeline.name), asset])
 
 
@@ -28,7 +29,7 @@ def _partitions(names: tuple[str, ...]) -> dg.StaticPartitionsDefinition:
     return dg.StaticPartitionsDefinition(list(names))
 
 
-def _dependencies(pipeline: Pipeline, stage: Stage) -> Iterator[dg.AssetDep]:
+def _dependencies(pipeline: StudyPipeline, stage: Stage) -> Iterator[dg.AssetDep]:
     readers: dict[str, dict[str, list[str]]] = {}
     for key in stage.keys():
         for source in pipeline.inputs[key]:
@@ -55,7 +56,7 @@ def _check_result(result: CheckResult) -> dg.AssetCheckResult:
     )
 
 
-def _evidence(pipeline: Pipeline, receipt: Receipt, computed: bool) -> dict[str, Any]:
+def _evidence(pipeline: StudyPipeline, receipt: Receipt, computed: bool) -> dict[str, Any]:
     blobs = pipeline.store.blobs(receipt)
     evidence = {
         "dagster/partition_row_count": receipt.tables[0].rows,
@@ -64,24 +65,23 @@ def _evidence(pipeline: Pipeline, receipt: Receipt, computed: bool) -> dict[str,
         "fingerprint": receipt.fingerprint,
         "preview": metadata.preview(blobs[0].read()),
     }
-    for table, blob in zip(pipeline.stages[receipt.asset].tables, blobs, strict=True):
-        if metadata.has_pictures(table):
+    drawn = {t.name for t in pipeline.jobs[receipt.key].tables() if metadata.has_pictures(t)}
+    for blob in blobs:
+        if blob.stored.table in drawn:
             evidence |= metadata.pictures(blob.read())
     return evidence
 
 
 def stage_asset(
-    pipeline: Pipeline,
+    pipeline: StudyPipeline,
     stage: Stage,
     publish: bool = True,
-    produce: Callable[[Stage, Work], Result] = compute,
+    produce: Produce = compute,
 ) -> dg.AssetsDefinition:
     """Without `publish`, the caller publishes, sparing a long run a copy of DuckDB each time."""
-    key, partitions, table = (
-        asset_key(pipeline, stage.name),
-        _partitions(stage.partitions),
-        stage.tables[0],
-    )
+    key, partitions = asset_key(pipeline, stage.name), _partitions(stage.partitions)
+    job = stage.jobs[0]
+    table = job.tables()[0]
     described: dict[str, Any] = {"dagster/column_schema": metadata.column_schema(table)}
     if table.published:
         described["dagster/table_name"] = identifier(pipeline.name, table.name)
@@ -89,9 +89,9 @@ def stage_asset(
     @dg.asset(
         key=key,
         group_name=slug(pipeline.name),
-        description=metadata.as_markdown_text(stage.description),
+        description=metadata.as_markdown_text(job.description()),
         kinds={"duckdb"},
-        code_version=stage.version,
+        code_version=str(job.version),
         partitions_def=partitions,
         deps=list(_dependencies(pipeline, stage)),
         metadata=described,
@@ -100,10 +100,12 @@ def stage_asset(
             dg.AssetCheckSpec(
                 c.name, asset=key, description=c.description, partitions_def=partitions
             )
-            for c in stage.checks
+            for c in job.checks()
         ],
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        if publish:
+            pipeline.refuse_taken_name()
         pipeline.folder.prepare()
         run_id = context.run.run_id
         if PROCESS_TAG not in context.run.tags:
@@ -126,11 +128,11 @@ def stage_asset(
     return materialize
 
 
-def run_tags(pipeline: Pipeline) -> dict[str, str]:
+def run_tags(pipeline: StudyPipeline) -> dict[str, str]:
     return {STUDY_TAG: slug(pipeline.name), PROCESS_TAG: process_token(pipeline.folder)}
 
 
-def unfinished(pipeline: Pipeline, instance: dg.DagsterInstance) -> list[Key]:
+def unfinished(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> list[Key]:
     """What is missing or outdated, or is stored but unknown to the instance; inputs first."""
     found = []
     for stage in pipeline.stages.values():

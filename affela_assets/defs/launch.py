@@ -1,16 +1,15 @@
 """One partition as one Dagster run, in this process."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import dagster as dg
 
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.errors import AffelaError, disk_fault
 from affela_assets.core.names import slug
 from affela_assets.defs.assets import run_tags, stage_asset
 from affela_assets.defs.instance import FINGERPRINT_TAG
-from affela_assets.studies.pipeline import Pipeline, compute
-from affela_assets.studies.stage import Result, Stage, Work
+from affela_assets.engine.job import Produce, compute
 from affela_assets.warehouse.partitions import Key
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -34,10 +33,10 @@ class Outcome:
 
 
 def launch(
-    pipeline: Pipeline,
+    pipeline: StudyPipeline,
     instance: dg.DagsterInstance,
     key: Key,
-    produce: Callable[[Stage, Work], Result] = compute,
+    produce: Produce = compute,
 ) -> Outcome:
     try:
         asset = stage_asset(pipeline, pipeline.stages[key.asset], publish=False, produce=produce)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import dagster as dg
 
+from affela_assets.assets.study import open_file
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
 from affela_assets.defs.assets import stage_asset
-from affela_assets.defs.loading import open_file
 from affela_assets.defs.metadata import as_markdown_text
 from affela_assets.defs.schedules import backfill_schedule, study_job
-from affela_assets.studies.document import known_studies
+from affela_assets.studies.names import known_studies
 from affela_assets.warehouse.folder import DataFolder
 
 

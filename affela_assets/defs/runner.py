@@ -2,18 +2,19 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from graphlib import TopologicalSorter
 from typing import Any, Protocol
 
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.defs.launch import Outcome
-from affela_assets.studies.pipeline import Pipeline
 from affela_assets.warehouse.partitions import Key
 
 # Publishing copies the database, so a long run does it this rarely, and for at most 2% of its time.
 _PUBLISH_SECONDS = 60
 _PUBLISH_SHARE = 0.02
+_WATCH_SECONDS = 1
 
 
 class Workers(Protocol):
@@ -25,11 +26,17 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
+class Watcher(Protocol):
+    def finished(self, key: Key, outcome: Outcome) -> None: ...
+    def running(self, seconds: Mapping[Key, float]) -> None:
+        """How long each partition under way has taken so far."""
+
+
 def run(
-    pipeline: Pipeline,
+    pipeline: StudyPipeline,
     pending: Sequence[Key],
     workers: Workers,
-    report: Callable[[Key, Outcome], None],
+    watcher: Watcher,
 ) -> dict[Key, Outcome]:
     """Materialize `pending`. A failure holds back only what depends on it, unless it is fatal."""
     position = {key: index for index, key in enumerate(pending)}
@@ -39,6 +46,7 @@ def run(
     graph.prepare()
     ready: list[Key] = []
     running: dict[Future[Any], Key] = {}
+    started: dict[Key, float] = {}
     outcomes: dict[Key, Outcome] = {}
     publish_at = time.monotonic() + _PUBLISH_SECONDS
     while (ready := [*ready, *graph.get_ready()]) or running:
@@ -47,18 +55,19 @@ def run(
             load = Counter(key.kind for key in running.values())
             key = min(ready, key=lambda k: (load[k.kind], position[k]))
             ready.remove(key)
-            running[workers.submit(key)] = key
+            running[workers.submit(key)], started[key] = key, time.monotonic()
         if (start := time.monotonic()) >= publish_at:
             pipeline.publish()
             spent = time.monotonic() - start
             publish_at = start + max(_PUBLISH_SECONDS, spent / _PUBLISH_SHARE)
-        for future in wait(running, _PUBLISH_SECONDS, FIRST_COMPLETED).done:
+        watcher.running({key: time.monotonic() - started[key] for key in running.values()})
+        for future in wait(running, _WATCH_SECONDS, FIRST_COMPLETED).done:
             key = running.pop(future)
             if (outcome := workers.finish(key, future)) is None:
                 ready.append(key)
                 continue
             outcomes[key] = outcome
-            report(key, outcome)
+            watcher.finished(key, outcome)
             if outcome.fatal:
                 return outcomes
             if not outcome.error:

@@ -7,17 +7,16 @@ import dagster as dg
 from dagster._core.definitions.assets.graph.asset_graph import AssetGraph
 from dagster._core.definitions.assets.job.asset_job import build_asset_job, get_asset_graph_for_job
 
+from affela_assets.assets.study import StudyPipeline, open_file
 from affela_assets.core.names import slug
 from affela_assets.defs import instance as runs
 from affela_assets.defs.assets import asset_key, unfinished
-from affela_assets.defs.loading import open_file
-from affela_assets.studies.pipeline import Pipeline
 
 MAX_ATTEMPTS = 3
 MAX_IN_FLIGHT = 100
 
 
-def study_job(pipeline: Pipeline, assets: Sequence[dg.AssetsDefinition]) -> dg.JobDefinition:
+def study_job(pipeline: StudyPipeline, assets: Sequence[dg.AssetsDefinition]) -> dg.JobDefinition:
     """All the study's assets. `define_asset_job` would refuse them for differing partitions."""
     graph = get_asset_graph_for_job(AssetGraph.from_assets(assets), dg.AssetSelection.all(), True)
     return build_asset_job(
@@ -29,7 +28,9 @@ def study_job(pipeline: Pipeline, assets: Sequence[dg.AssetsDefinition]) -> dg.J
     )
 
 
-def requests(loaded: Pipeline, instance: dg.DagsterInstance) -> list[dg.RunRequest] | dg.SkipReason:
+def requests(
+    loaded: StudyPipeline, instance: dg.DagsterInstance
+) -> list[dg.RunRequest] | dg.SkipReason:
     """A run for each partition that is missing or outdated, ready, and not under way."""
     # The file may have been edited since the definitions were loaded.
     pipeline, name = open_file(loaded.path, loaded.folder), slug(loaded.name)
@@ -68,7 +69,7 @@ def requests(loaded: Pipeline, instance: dg.DagsterInstance) -> list[dg.RunReque
     )
 
 
-def backfill_schedule(pipeline: Pipeline, job: dg.JobDefinition) -> dg.ScheduleDefinition:
+def backfill_schedule(pipeline: StudyPipeline, job: dg.JobDefinition) -> dg.ScheduleDefinition:
     @dg.schedule("* * * * *", name=f"{slug(pipeline.name)}_backfill", job=job)
     def backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Each minute, launches what is missing or outdated and has its inputs."""

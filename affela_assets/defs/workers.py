@@ -12,12 +12,11 @@ from typing import Any
 
 import dagster as dg
 
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.defs.cores import limit_threads
 from affela_assets.defs.instance import open_instance
 from affela_assets.defs.launch import Outcome, launch
-from affela_assets.defs.loading import assemble
-from affela_assets.studies.document import StudyFile
-from affela_assets.studies.pipeline import Pipeline
+from affela_assets.studies.document import Document
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets.warehouse.partitions import Key
 
@@ -36,15 +35,13 @@ def _start_worker() -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
-_pipelines: dict[Path, Pipeline] = {}
+_pipelines: dict[Path, StudyPipeline] = {}
 _instance = cache(open_instance)
 
 
-def _materialize(
-    path: Path, study: StudyFile, folder: DataFolder, key: Key, fingerprint: str
-) -> Outcome:
-    if path not in _pipelines:
-        _pipelines[path] = assemble(path, study, folder)
+def _materialize(document: Document, folder: DataFolder, key: Key, fingerprint: str) -> Outcome:
+    if (path := document.path) not in _pipelines:
+        _pipelines[path] = StudyPipeline(document, folder)
     if _pipelines[path].fingerprints.get(key) != fingerprint:
         changed = "a component or a file that the study reads changed during the run; run again"
         return Outcome(error=changed, fatal=True)
@@ -55,7 +52,7 @@ def _materialize(
 class LocalWorkers:
     """A pool of one process per worker, so that a death fails only that worker's partition."""
 
-    def __init__(self, pipeline: Pipeline, count: int) -> None:
+    def __init__(self, pipeline: StudyPipeline, count: int) -> None:
         limit_threads()
         self._pipeline, self._count = pipeline, count
         self._idle: list[ProcessPoolExecutor] = []
@@ -70,7 +67,7 @@ class LocalWorkers:
         pool = self._idle.pop() if self._idle else ProcessPoolExecutor(1, context, _start_worker)
         p = self._pipeline
         try:
-            future = pool.submit(_materialize, p.path, p.study, p.folder, key, p.fingerprints[key])
+            future = pool.submit(_materialize, p.document, p.folder, key, p.fingerprints[key])
         except BrokenProcessPool:  # it died while idle
             return self.submit(key)
         self._busy[future] = pool

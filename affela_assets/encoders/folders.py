@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-import yaml
 from pydantic import ValidationError
 
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.registry import explain
+from affela_assets.core.yaml_text import dump_yaml, load_yaml
 from affela_assets.encoders.shapes import DeepElaShape, Shape, TransOptShape
 
 BUNDLED = Path(__file__).with_name("weights")
@@ -48,8 +48,8 @@ def open_folder(name_or_folder: str | os.PathLike[str]) -> Model:
 
 def _read_shape(path: Path) -> Shape:
     try:
-        stated = yaml.safe_load(path.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
+        stated = load_yaml(path.read_bytes())
+    except (OSError, InputError) as error:
         raise InputError(f"cannot read {path}: {error}") from None
     if not isinstance(stated, dict):
         raise InputError(f"{path} must be a mapping of the network's sizes")
@@ -77,4 +77,4 @@ def _find_weights(folder: Path) -> Path:
 
 def hparams(shape: Shape) -> str:
     """The text of `hparams.yaml`."""
-    return yaml.safe_dump(shape.model_dump(mode="json"), sort_keys=False)
+    return dump_yaml(shape.model_dump(mode="json"))

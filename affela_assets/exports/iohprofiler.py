@@ -12,10 +12,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from affela_assets.assets import runs
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.errors import InputError
 from affela_assets.core.names import identifier, slug
-from affela_assets.studies.pipeline import Pipeline
-from affela_assets.studies.stages import runs
 from affela_assets.warehouse.database import Connection
 
 _TRACES = """
@@ -46,7 +46,7 @@ def _scenario(path: Path, rows: Iterable[tuple[Any, ...]]) -> list[dict[str, Any
     return summaries
 
 
-def write(pipeline: Pipeline, connection: Connection, directory: Path) -> None:
+def write(pipeline: StudyPipeline, connection: Connection, directory: Path) -> None:
     if not pipeline.study.algorithms:
         raise InputError(f"{pipeline.name} runs no algorithms, so it has no traces")
     pipeline.require(*map(runs.asset, pipeline.study.algorithms))

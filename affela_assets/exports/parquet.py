@@ -2,15 +2,14 @@
 
 import json
 import platform
-import shutil
 from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.names import identifier, slug
-from affela_assets.studies.pipeline import Pipeline
 from affela_assets.warehouse import database
 from affela_assets.warehouse.database import Connection
 from affela_assets.warehouse.folder import FORMAT_VERSION
@@ -19,25 +18,26 @@ from affela_assets.warehouse.results import VERSIONS
 from affela_assets.warehouse.tables import Table
 
 _PACKAGES = ("affela", "numba", "numpy", "scikit-learn", "scipy", "torch")
-_BULK = {"designs", "sample_values", "feature_gaps", "runs"}
 # Each algorithm's predicted loss, which is nine tenths of `selector_predictions`.
 _WIDE = "predicted"
 
 
-def _tables(pipeline: Pipeline, connection: Connection) -> list[Table]:
-    tables = {t.name: t for stage in pipeline.stages.values() for t in stage.tables if t.published}
+def _tables(pipeline: StudyPipeline, connection: Connection) -> list[Table]:
+    tables = {
+        t.name: t for s in pipeline.stages.values() for t in s.jobs[0].tables() if t.published
+    }
     every = (*tables.values(), LINEAGE, CHECKS)
     return [table for table in every if database.has_table(connection, pipeline.name, table.name)]
 
 
-def _provenance(pipeline: Pipeline, directory: Path) -> None:
-    shutil.copyfile(pipeline.path, directory / "study.yaml")
+def _provenance(pipeline: StudyPipeline, directory: Path) -> None:
+    (directory / "study.yaml").write_bytes(pipeline.document.text)
     versions = {"format_version": FORMAT_VERSION, "python": platform.python_version()}
     versions |= {name: version(name) for name in _PACKAGES}
     (directory / VERSIONS).write_text(json.dumps(versions, indent=2) + "\n")
 
 
-def write(pipeline: Pipeline, connection: Connection, directory: Path) -> None:
+def write(pipeline: StudyPipeline, connection: Connection, directory: Path) -> None:
     for table in _tables(pipeline, connection):
         rows = connection.sql(f"FROM {identifier(pipeline.name, table.name)}")
         path = directory / f"{slug(table.name)}.parquet"
@@ -47,10 +47,10 @@ def write(pipeline: Pipeline, connection: Connection, directory: Path) -> None:
     _provenance(pipeline, directory)
 
 
-def write_results(pipeline: Pipeline, connection: Connection, directory: Path) -> None:
+def write_results(pipeline: StudyPipeline, connection: Connection, directory: Path) -> None:
     """The problems, their scores and the analyses, packed tightly enough to commit."""
     for table in _tables(pipeline, connection):
-        if table.name in _BULK or table.name.startswith("features_"):
+        if table.bulky:
             continue
         schema = pa.schema([f for f in table.schema if f.name != _WIDE], table.schema.metadata)
         names = sorted(schema.names, key=lambda name: name != "problem_id")

@@ -6,14 +6,11 @@ from numbers import Number
 from pathlib import Path
 from typing import Any
 
-from affela_assets.core.errors import AffelaError
-from affela_assets.core.names import identifier
-from affela_assets.reports.drawing import ASSET, draw
-from affela_assets.reports.figures import FIGURES
-from affela_assets.reports.figures.canvas import Figure
-from affela_assets.reports.summaries import SUMMARIES, Summary
-from affela_assets.studies import document
-from affela_assets.studies.pipeline import Pipeline
+from affela_assets.assets import graph
+from affela_assets.assets.concept import Figure, Summary
+from affela_assets.assets.figures import ASSET, draw
+from affela_assets.assets.study import StudyPipeline
+from affela_assets.core.yaml_text import load_yaml
 from affela_assets.warehouse import database, results
 from affela_assets.warehouse.partitions import Key
 
@@ -24,17 +21,15 @@ _SHOWN = 0.75
 Pictures = list[dict[str, Any]]
 
 
-def write_report(pipeline: Pipeline, directory: Path) -> Path:
+def write_report(pipeline: StudyPipeline, directory: Path) -> Path:
     """Write the page and its PDF figures into `directory`; return the page's path."""
-    total = len(pipeline.fingerprints)
-    missing = pipeline.count_missing()
-    if missing == total:
-        raise AffelaError(f"{pipeline.name} has no results yet; `affela run` computes them")
-    with database.reading(pipeline.folder) as connection:
-        held = (s for s in SUMMARIES if database.has_table(connection, pipeline.name, s.table))
-        tables = list(_tables(connection, pipeline.name, held))
-    figures = {figure: _stored(pipeline, figure) for figure in FIGURES}
-    about = {"description": pipeline.study.description, "missing": missing, "total": total}
+    with pipeline.reading() as connection:
+        held = database.tables(connection, pipeline.name)
+        shown = (s for s in graph.summaries(pipeline.concepts) if s.tables <= held)
+        tables = list(_tables(connection, pipeline.name, shown))
+    figures = {figure: _stored(pipeline, figure) for figure in graph.figures(pipeline.concepts)}
+    counts = {"missing": pipeline.count_missing(), "total": len(pipeline.jobs)}
+    about = {"description": pipeline.study.description, **counts}
     return _write(directory, pipeline.name, tables, figures, about)
 
 
@@ -43,13 +38,15 @@ def write_exported_report(exported: Path, directory: Path) -> Path:
     name, held = exported.name, {path.stem for path in exported.glob("*.parquet")}
     with database.blank() as connection:
         results.attach(connection, exported)
-        tables = list(_tables(connection, name, (s for s in SUMMARIES if s.table in held)))
+        tables = list(_tables(connection, name, (s for s in graph.summaries() if s.tables <= held)))
         figures = {
-            figure: draw(figure, connection.execute(_in_study(figure.sql, name)).df())
-            for figure in FIGURES
-            if figure.table in held
+            figure: draw(figure, connection.execute(figure.query(name)).df())
+            for figure in graph.figures()
+            if figure.tables <= held
         }
-    about = {"description": document.read(exported / "study.yaml").description}
+    about = {
+        "description": load_yaml((exported / "study.yaml").read_bytes()).get("description", "")
+    }
     return _write(directory, name, tables, figures, about)
 
 
@@ -71,10 +68,6 @@ def _write(
     return path
 
 
-def _in_study(sql: str, study: str) -> str:
-    return sql.replace("{study}", identifier(study))
-
-
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}"
@@ -85,7 +78,7 @@ def _tables(
     connection: database.Connection, study: str, summaries: Iterable[Summary]
 ) -> Iterator[dict[str, Any]]:
     for summary in summaries:
-        sql = _in_study(summary.sql, study)
+        sql = summary.query(study)
         if rows := connection.execute(sql).fetchall():
             columns = zip(*rows, strict=True)
             yield {
@@ -98,7 +91,7 @@ def _tables(
             }
 
 
-def _stored(pipeline: Pipeline, figure: Figure) -> Pictures:
+def _stored(pipeline: StudyPipeline, figure: Figure) -> Pictures:
     key = Key(ASSET, figure.name)
     if key not in pipeline.fingerprints or not (receipt := pipeline.receipt(key)):
         return []
@@ -112,5 +105,5 @@ def _figure(figure: Figure, pictures: Pictures, study: str, directory: Path) -> 
         (directory / picture["file"]).write_bytes(picture.pop("pdf"))
         picture["width"] = round(_SHOWN * int.from_bytes(picture["png"][16:20]))
         picture["png"] = b64encode(picture["png"]).decode()
-    sql = _in_study(figure.sql, study)
+    sql = figure.query(study)
     return {"title": figure.title, "caption": figure.caption, "sql": sql, "pictures": pictures}

@@ -1,1 +1,1 @@
-"""Study files, and each stage of a study as a plain function."""
+"""The study file: finding it, reading it, and building the components that it names."""

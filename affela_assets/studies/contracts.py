@@ -6,18 +6,44 @@ from typing import Any
 
 import numpy as np
 
-from affela_assets.analysis.selectors.estimator import as_selector
 from affela_assets.core import protocols, registry
 from affela_assets.core.errors import InputError
-from affela_assets.core.records import Budget, Floats, ProblemSpec, SampleBatch
+from affela_assets.core.records import (
+    Budget,
+    FeatureBatch,
+    Floats,
+    ProbedFeatures,
+    ProblemSpec,
+    SampleBatch,
+)
 from affela_assets.optimizers.api import make_optimizer
 from affela_assets.optimizers.ask_tell import AskTell
 from affela_assets.problems.sampling import design
 from affela_assets.problems.suites import AffineSuite
-from affela_assets.studies.stages.features import describe
+from affela_assets.selection.selectors.estimator import as_selector
 
 Clauses = Iterator[tuple[str, Any]]
 """What is promised, and whether it holds."""
+
+
+def describe(feature_set: protocols.FeatureSet, batch: SampleBatch) -> FeatureBatch:
+    """The set's values, which it may give as a plain array."""
+    result = feature_set.compute(batch)
+    if not isinstance(result, FeatureBatch):
+        result = FeatureBatch(np.asarray(result, dtype=float))
+    if result.values.shape != (shape := (len(batch.Y), len(feature_set.names()))):
+        raise InputError(f"returned shape {result.values.shape}, not {shape}")
+    return result
+
+
+def probed(feature_set: protocols.ProbingFeatureSet, problem: Any, seed: int) -> ProbedFeatures:
+    """The set's values on one problem, with the evaluations that they cost."""
+    result = feature_set.probe(problem, seed)
+    if not isinstance(result, ProbedFeatures):
+        raise InputError("probe must return ProbedFeatures(values, evaluations)")
+    if np.shape(result.values) != (shape := (len(feature_set.names()),)):
+        raise InputError(f"returned shape {np.shape(result.values)}, not {shape}")
+    return result
 
 
 def _same(first: Any, second: Any) -> bool:
@@ -56,6 +82,23 @@ def _suite(make: Callable[[], Any], dim: int) -> Clauses:
 def _feature_set(make: Callable[[], Any], dim: int) -> Clauses:
     names = list(make().names())
     yield "names each feature once", names and len({n.lower() for n in names}) == len(names)
+    probes = isinstance(make(), protocols.ProbingFeatureSet)
+    yield from _on_problems(make, dim) if probes else _on_samples(make, dim, names)
+
+
+def _on_problems(make: Callable[[], Any], dim: int) -> Clauses:
+    first = probed(make(), problem := _Watched(dim), 1)
+    X = np.vstack(problem.seen)
+    yield "counts its evaluations truly", first.evaluations == len(X)
+    yield "stays inside the box", ((problem.lower <= X) & (problem.upper >= X)).all()
+    yield (
+        "gives the same values again",
+        _same(first.values, probed(make(), _Watched(dim), 1).values),
+    )
+    yield "goes on past a NaN", probed(make(), _Watched(dim, with_failures=True), 1).evaluations
+
+
+def _on_samples(make: Callable[[], Any], dim: int, names: list[str]) -> Clauses:
     X = design("lhs", 50 * dim, dim, 1) * 10 - 5
     Y = np.stack([(X**2).sum(axis=1), np.sin(X).sum(axis=1), np.abs(X).max(axis=1)])
     batch = SampleBatch(X.copy(), Y.copy(), np.full(dim, -5.0), np.full(dim, 5.0), seed=1)
@@ -148,7 +191,7 @@ def role_of(cls: Any) -> registry.Role:
     if isinstance(cls, type):
         roles: dict[registry.Role, bool] = {
             "suite": issubclass(cls, protocols.Suite),
-            "feature_set": issubclass(cls, protocols.FeatureSet),
+            "feature_set": issubclass(cls, protocols.FeatureSet | protocols.ProbingFeatureSet),
             "optimizer": issubclass(cls, AskTell | protocols.Optimizer),
             "selector": issubclass(cls, protocols.Selector),
             "split": issubclass(cls, protocols.Split),

@@ -1,93 +1,100 @@
-"""Finding and reading study files."""
+"""Reading a study file, with the files that it extends."""
 
-import sys
+from dataclasses import dataclass
 from pathlib import Path
-
-from pydantic import ValidationError
-from ruamel.yaml import YAML, YAMLError
+from typing import Any
 
 from affela_assets.core.errors import InputError, unknown
-from affela_assets.core.registry import explain
-from affela_assets.studies.analyses import AnalysisSections
-from affela_assets.studies.imports.sections import OwnTables
-from affela_assets.studies.schema import Study
-from affela_assets.studies.training import TrainingSections
+from affela_assets.core.places import at
+from affela_assets.core.yaml_text import dump_yaml, load_yaml
+from affela_assets.studies import names
+from affela_assets.studies.keys import as_mapping
+from affela_assets.studies.named_files import NamedFiles
 from affela_assets.warehouse.folder import DataFolder
-from affela_assets.warehouse.manifest import manifests
 
-BUNDLED = Path(__file__).parent / "bundled"
 MAX_BYTES = 1_000_000
-_SUFFIXES = (".yaml", ".yml")
-# DuckDB's own schemas and catalogs, and ours.
-_RESERVED = {"main", "temp", "system", "information_schema", "pg_catalog", "affela", "_affela"}
 
 
-class StudyFile(AnalysisSections, TrainingSections, Study):
-    """Every key of a study file."""
+@dataclass(frozen=True)
+class Document:
+    """A study's keys, not yet checked. `text` states them all, with nothing left to extend."""
 
-    tables: OwnTables = OwnTables()
+    path: Path
+    content: dict[str, Any]
+    text: bytes
+    files: NamedFiles
 
+    @property
+    def directories(self) -> tuple[Path, ...]:
+        """Where its modules and tables lie: beside it, then beside the files that it extends."""
+        return self.files.directories
 
-def _listed(directory: Path) -> dict[str, Path]:
-    files = sorted(directory.glob("[!.]*"))
-    return {path.stem: path for path in files if path.suffix.lower() in _SUFFIXES}
-
-
-def _run_by_path(folder: DataFolder) -> dict[str, Path]:
-    paths = {m.study: Path(m.source) for m in manifests(folder) if m.source}
-    return {name: path for name, path in paths.items() if path.is_file()}
-
-
-def _by_name(folder: DataFolder) -> dict[str, Path]:
-    return _listed(BUNDLED) | _listed(folder.studies)
-
-
-def known_studies(folder: DataFolder) -> dict[str, Path]:
-    """Each study's file: the one it was last run from by path, else the folder's, else ours."""
-    return _by_name(folder) | _run_by_path(folder)
+    def find(self, file: str) -> Path:
+        paths = [directory / file for directory in (*self.directories, self.path.parent)]
+        return next((path for path in paths if path.exists()), self.path.parent / file)
 
 
-def files_by_study(folder: DataFolder) -> dict[str, set[Path]]:
-    """Every file that bears a study's name: the one that the name finds, and one run by path."""
-    found = _by_name(folder), _run_by_path(folder)
-    return {name: {f[name] for f in found if name in f} for name in known_studies(folder)}
+def read(path: Path, folder: DataFolder) -> Document:
+    names.check_name(path.stem)
+    content, paths = _content(path, folder, ())
+    text = path.read_bytes() if len(paths) == 1 else dump_yaml(content).encode()
+    directories = tuple(dict.fromkeys(p.parent for p in paths if p.parent != names.BUNDLED))
+    return Document(path, content, text, NamedFiles(directories, folder.root))
 
 
-def outside_source(folder: DataFolder, path: Path) -> str | None:
-    """The path to remember for a study file that its name alone would not find."""
-    return None if _by_name(folder).get(path.stem) == path else str(path)
-
-
-def locate(folder: DataFolder, study: str) -> Path:
-    """The file that a name or path on the command line stands for."""
-    if Path(study).suffix.lower() in _SUFFIXES:
-        if not Path(study).is_file():
-            raise InputError(f"no study file at {study}")
-        return Path(study).resolve()
-    known = _run_by_path(folder) | _by_name(folder)
-    if study not in known:
-        raise unknown("study", study, [*sorted(known), "or the path of a .yaml file"])
-    return known[study]
-
-
-def import_from(directory: Path) -> None:
-    """Make the modules that lie beside a user's study file importable."""
-    if directory != BUNDLED and str(directory) not in sys.path:
-        sys.path.append(str(directory))
-
-
-def read(path: Path) -> StudyFile:
-    """The file's checked contents."""
-    if path.stem.lower() in _RESERVED:
-        raise InputError(f"{path.stem!r} is a schema name that the database keeps; rename the file")
+def _content(
+    path: Path, folder: DataFolder, heirs: tuple[Path, ...]
+) -> tuple[dict[str, Any], tuple[Path, ...]]:
+    if path.resolve() in heirs:
+        raise InputError("the study extends itself")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"a study file holds at most {MAX_BYTES:,} bytes")
-    try:
-        content = YAML(typ="safe", pure=True).load(path)
-        if not isinstance(content, dict):
-            raise InputError(f"expected keys such as {', '.join(list(Study.model_fields)[:4])}")
-        return StudyFile.model_validate(content)
-    except YAMLError as error:
-        raise InputError(f"not valid YAML: {error}") from None
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    content = load_yaml(path.read_bytes())
+    if not isinstance(content, dict):
+        raise InputError("expected keys such as description, dimensions, problems, algorithms")
+    parent, without = content.pop("extends", None), content.pop("without", [])
+    if parent is None:
+        if without:
+            raise InputError("without: leaves keys out of the study that `extends` names")
+        return content, (path,)
+    with at(f"extends: {parent}"):
+        found = _parent(str(parent), path, folder)
+        inherited, paths = _content(found, folder, (*heirs, path.resolve()))
+    with at("without"):
+        for key in without if isinstance(without, list) else [without]:
+            inherited = _without(inherited, str(key))
+    return _merged(inherited, content), (path, *paths)
+
+
+def _parent(study: str, heir: Path, folder: DataFolder) -> Path:
+    if names.is_path(study):
+        return names.locate(folder, str(heir.parent / study))
+    bundled = names.listed(names.BUNDLED)
+    if study in bundled and (heir.parent == names.BUNDLED or heir.stem == study):
+        return bundled[study]
+    beside = names.listed(heir.parent)
+    if study in beside and study not in names.known_studies(folder):
+        return beside[study]
+    return names.locate(folder, study)
+
+
+def _without(content: Any, key: str) -> dict[str, Any]:
+    """`content` less a key such as `features.ela`."""
+    content = as_mapping(content) if isinstance(content, list) else content
+    content = content if isinstance(content, dict) else {}
+    if key in content:
+        return {name: value for name, value in content.items() if name != key}
+    for name in content:
+        if key.startswith(f"{name}."):
+            return content | {name: _without(content[name], key.removeprefix(f"{name}."))}
+    raise unknown("key", key, content)
+
+
+def _merged(inherited: Any, own: Any, name: str = "") -> Any:
+    """Mappings merge key by key. Anything else replaces, as does an entry of another kind."""
+    inherited = as_mapping(inherited) if isinstance(inherited, list) else inherited
+    if not (isinstance(inherited, dict) and isinstance(own, dict)):
+        return own
+    if "kind" in own and own["kind"] != inherited.get("kind", name):
+        return own
+    return inherited | {key: _merged(inherited.get(key), value, key) for key, value in own.items()}

@@ -59,11 +59,16 @@ def attach_copy(source: Path, copy: Path, options: str) -> Connection:
         ) from None
 
 
-def has_table(connection: Connection, schema: str, table: str) -> bool:
+def tables(connection: Connection, schema: str) -> set[str]:
     query = (
-        "FROM duckdb_tables() WHERE database_name = 'affela' AND schema_name = ? AND table_name = ?"
+        "SELECT table_name FROM duckdb_tables() "
+        "WHERE database_name = 'affela' AND lower(schema_name) = lower(?)"
     )
-    return bool(connection.execute(query, [schema, table]).fetchall())
+    return {name for (name,) in connection.execute(query, [schema]).fetchall()}
+
+
+def has_table(connection: Connection, schema: str, table: str) -> bool:
+    return table in tables(connection, schema)
 
 
 def check_format(connection: Connection, path: Path) -> None:

@@ -3,16 +3,16 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, ReadWriteLock
 
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,34 @@ class DataFolder:
         (self.root / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(self.root / "locks" / f"{name}.lock")
 
-    def check_format(self) -> None:
+    @contextmanager
+    def using(self, study: str, alone: bool = False) -> Iterator[None]:
+        """Runs share a study's files. To have them `alone`, or else `filelock.Timeout` at once."""
+        path = self.root / "locks" / f"study-{slug(study)}.lock"
+        with (
+            closing(ReadWriteLock(path, is_singleton=False)) as lock,
+            lock.write_lock(blocking=False) if alone else lock.read_lock(),
+        ):
+            yield
+
+    def check_format(self) -> int | None:
+        """The folder's format version, if it has one. A newer one than ours is refused."""
+        if not (stamp := self.root / "format.json").exists():
+            return None
+        refuse_newer(found := int(json.loads(stamp.read_bytes())["format_version"]), self.root)
+        return found
+
+    def had_format_1(self) -> bool:
         stamp = self.root / "format.json"
-        if stamp.exists():
-            refuse_newer(json.loads(stamp.read_bytes())["format_version"], self.root)
+        return stamp.exists() and 1 in json.loads(stamp.read_bytes()).values()
 
     def prepare(self) -> None:
-        """Create and stamp the folder, unless a newer release has."""
-        self.check_format()
-        with self.lock("format"):
-            if not (self.root / "format.json").exists():
-                stamp = json.dumps({"format_version": FORMAT_VERSION})
+        """Create the folder, and stamp it so that older releases leave it alone."""
+        if self.check_format() != FORMAT_VERSION:
+            with self.lock("format"):
+                self.studies.mkdir(exist_ok=True)
+                earlier = {"upgraded_from": 1} if self.had_format_1() else {}
+                stamp = json.dumps({"format_version": FORMAT_VERSION, **earlier})
                 write_atomically(self.root / "format.json", stamp.encode())
 
 

@@ -16,6 +16,7 @@ class Manifest(BaseModel, frozen=True):
     source: str | None
     fingerprints: list[tuple[str, str, str]]
     views: list[View]
+    format: int = 1
 
     def save(self, folder: DataFolder) -> None:
         path = folder.of_study(self.study) / "manifest.json"

@@ -4,7 +4,8 @@ A partition is one Parquet file per table and a receipt, all named by the partit
 The receipt is renamed into place last: until then the partition does not exist.
 """
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -18,6 +19,8 @@ from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
 from affela_assets.warehouse.folder import DataFolder, write_atomically
 from affela_assets.warehouse.tables import Table
+
+_FORCED = "forced.json"
 
 
 class Key(NamedTuple):
@@ -67,12 +70,16 @@ class Receipt(BaseModel, frozen=True):
     checks: tuple[CheckResult, ...]
     checks_fingerprint: str
 
+    @property
+    def key(self) -> Key:
+        return Key(self.asset, self.partition)
+
 
 @dataclass(frozen=True)
 class Blob:
-    """A stored table of `asset`: its file, or the file's bytes on their way to another machine."""
+    """A stored table of `key`: its file, or the file's bytes on their way to another machine."""
 
-    asset: str
+    key: Key
     stored: StoredTable
     source: Path | bytes
 
@@ -80,8 +87,8 @@ class Blob:
         content = self.source.read_bytes() if isinstance(self.source, Path) else self.source
         if sha256(content).hexdigest() != self.stored.sha256:
             raise AffelaError(
-                f"{self.asset}/{self.stored.file} is damaged. `affela verify --repair` discards "
-                "it, and the next run computes it again."
+                f"{self.key.asset}/{self.stored.file} is damaged. `affela verify --repair` "
+                "discards it, and the next run computes it again."
             )
         return content
 
@@ -97,13 +104,19 @@ def encode(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def _whole(path: Path) -> Receipt | None:
+def read_receipt(path: Path) -> Receipt | None:
+    """The receipt, if it and every file that it lists are there at full size."""
     try:
         receipt = Receipt.model_validate_json(path.read_bytes())
         whole = all(path.with_name(t.file).stat().st_size == t.size for t in receipt.tables)
     except (FileNotFoundError, ValidationError):
         return None
     return receipt if whole else None
+
+
+def _forced(study_directory: Path) -> dict[str, int]:
+    path = study_directory / _FORCED
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 
 @dataclass(frozen=True)
@@ -120,34 +133,42 @@ class PartitionStore:
         return self.directory(key.asset) / f"{key.partition}.{fingerprint}.{suffix}"
 
     def receipt(self, key: Key, fingerprint: str) -> Receipt | None:
-        """The partition's receipt, if it and every file that it lists are there at full size."""
-        return _whole(self.path(key, fingerprint, "json"))
+        return read_receipt(self.path(key, fingerprint, "json"))
 
-    def elsewhere(self, key: Key, fingerprint: str) -> tuple[Receipt, list[Blob]] | None:
-        """The same partition in another study: equal fingerprints mean equal rows."""
+    def elsewhere(self, key: Key, fingerprint: str) -> tuple[Receipt | None, list[Blob]]:
+        """The same partition in another study, unless that study has since had it forced."""
         own = self.path(key, fingerprint, "json")
         for path in sorted(self.folder.partitions.glob(f"*/{key.asset}/{own.name}")):
-            if path != own and (receipt := _whole(path)):
-                return receipt, [Blob(key.asset, t, path.with_name(t.file)) for t in receipt.tables]
-        return None
+            trusted = path != own and key.asset not in _forced(path.parents[1])
+            if trusted and (receipt := read_receipt(path)):
+                return receipt, [Blob(key, t, path.with_name(t.file)) for t in receipt.tables]
+        return None, []
 
-    def adopt(self, key: Key, fingerprint: str) -> Receipt | None:
-        """Copy the partition from another study, if one has it undamaged."""
-        if (found := self.elsewhere(key, fingerprint)) is None:
-            return None
-        receipt, blobs = found
+    def copy_from_elsewhere(self, key: Key, fingerprint: str) -> Receipt | None:
+        """Copy the partition's files from another study, if one has them undamaged."""
+        receipt, blobs = self.elsewhere(key, fingerprint)
         try:
             contents = [blob.content() for blob in blobs]
         except (AffelaError, FileNotFoundError):
             return None
         for blob, content in zip(blobs, contents, strict=True):
             write_atomically(self.directory(key.asset) / blob.stored.file, content)
-        self.commit(receipt)
         return receipt
+
+    def forced(self) -> dict[str, int]:
+        """How often each asset has been forced, which is part of its fingerprints."""
+        return _forced(self.folder.of_study(self.study))
+
+    def force(self, assets: Iterable[str]) -> None:
+        with self.folder.lock("force"):
+            counts = self.forced()
+            counts |= {asset: counts.get(asset, 0) + 1 for asset in assets}
+            content = json.dumps(counts, sort_keys=True).encode()
+            write_atomically(self.folder.of_study(self.study) / _FORCED, content)
 
     def blobs(self, receipt: Receipt) -> list[Blob]:
         directory = self.directory(receipt.asset)
-        return [Blob(receipt.asset, t, directory / t.file) for t in receipt.tables]
+        return [Blob(receipt.key, t, directory / t.file) for t in receipt.tables]
 
     def write(self, key: Key, fingerprint: str, table: Table, data: pa.Table) -> StoredTable:
         content = encode(data)
@@ -164,5 +185,5 @@ class PartitionStore:
         )
 
     def commit(self, receipt: Receipt) -> None:
-        path = self.path(Key(receipt.asset, receipt.partition), receipt.fingerprint, "json")
+        path = self.path(receipt.key, receipt.fingerprint, "json")
         write_atomically(path, receipt.model_dump_json().encode())

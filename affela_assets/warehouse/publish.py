@@ -1,15 +1,19 @@
 """Publishing: `affela.duckdb` is updated on a copy, under a lock, and swapped in whole."""
 
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
-from affela_assets.core.errors import AffelaError
+from affela_assets.core.errors import AffelaError, disk_fault
 from affela_assets.core.names import identifier, literal
 from affela_assets.warehouse import database, lineage
 from affela_assets.warehouse.database import WRITABLE, Connection
@@ -46,31 +50,57 @@ class _Wanted:
 
 
 def publish(folder: DataFolder, manifest: Manifest) -> None:
-    """Make the study's schema hold its finished partitions, and restore any absent study's."""
+    """Make the study's schema hold its finished partitions, and restore any absent study's.
+
+    SQL ignores case, so the study replaces one whose name differs only in that.
+    """
     folder.check_format()
     with folder.lock("publish"):
-        held = _held(folder)
+        held, study = inventory(folder), manifest.study
         manifest.save(folder)
-        absent = [m for m in manifests(folder) if m.study not in held]
-        wanted = {m.study: _wanted(folder, m) for m in (*absent, manifest)}
-        parts = {s: {name: w.parts for name, w in tables.items()} for s, tables in wanted.items()}
-        stale = any(held.get(study) != parts[study] for study in wanted)
+        wanted: dict[str, dict[str, _Wanted]]
+        wanted = {name: {} for name in held if name != study and name.lower() == study.lower()}
+        wanted[study] = _wanted(folder, manifest)
+        taken = {name.lower() for name in (*held, study)}
+        absent = {m.study.lower(): m for m in manifests(folder) if m.study.lower() not in taken}
+        stale = absent or len(wanted) > 1 or held.get(study) != _parts(wanted[study])
         if stale or database.log_of(folder.database).exists():
-            _rewrite(folder, wanted)
+            _rewrite(folder, wanted, list(absent.values()))
 
 
 def withdraw(folder: DataFolder, studies: Sequence[str]) -> None:
-    """Take the studies' published tables out of the file."""
-    with folder.lock("publish"):
-        if set(studies) & set(_held(folder)):
-            _rewrite(folder, {study: {} for study in studies})
+    """Take the studies' published tables out of the file. The caller holds the lock `publish`."""
+    if held := set(studies) & set(inventory(folder)):
+        _rewrite(folder, {study: {} for study in held})
 
 
-def _held(folder: DataFolder) -> dict[str, dict[str, list[str]]]:
+@contextmanager
+def snapshot(folder: DataFolder, manifest: Manifest) -> Iterator[Connection]:
+    """The tables that publishing would give, to read. What is published does not change."""
+    wanted = _wanted(folder, manifest)
+    if folder.database.exists():
+        with database.reading(folder) as connection:
+            if _inventory(connection).get(manifest.study) == _parts(wanted):
+                yield connection
+                return
+    with (
+        tempfile.TemporaryDirectory() as aside,
+        database.attach(Path(aside, folder.database.name), WRITABLE) as connection,
+    ):
+        connection.execute(_BOOKS)
+        _sync(connection, manifest.study, {}, wanted)
+        yield connection
+
+
+def inventory(folder: DataFolder) -> dict[str, dict[str, list[str]]]:
     if not folder.database.exists():
         return {}
     with database.reading(folder) as connection:
         return _inventory(connection)
+
+
+def _parts(wanted: dict[str, _Wanted]) -> dict[str, list[str]]:
+    return {name: table.parts for name, table in wanted.items()}
 
 
 def _inventory(connection: Connection) -> dict[str, dict[str, list[str]]]:
@@ -79,7 +109,7 @@ def _inventory(connection: Connection) -> dict[str, dict[str, list[str]]]:
     if database.has_table(connection, "_affela", "published"):
         rows = connection.execute(
             "SELECT study, name, parts FROM _affela.published SEMI JOIN information_schema.tables "
-            "ON table_schema = study AND table_name = name"
+            "ON lower(table_schema) = lower(study) AND table_name = name"
         )
         for study, name, parts in rows.fetchall():
             held.setdefault(study, {})[name] = parts
@@ -107,10 +137,12 @@ def _wanted(folder: DataFolder, manifest: Manifest) -> dict[str, _Wanted]:
 
 
 def _part(blob: Blob) -> str:
-    return f"{blob.asset}/{blob.stored.file}:{blob.stored.sha256[:16]}"
+    return f"{blob.key.asset}/{blob.stored.file}:{blob.stored.sha256[:16]}"
 
 
-def _rewrite(folder: DataFolder, wanted: dict[str, dict[str, _Wanted]]) -> None:
+def _rewrite(
+    folder: DataFolder, wanted: dict[str, dict[str, _Wanted]], absent: Sequence[Manifest] = ()
+) -> None:
     with replacing(folder.database) as draft:
         database.log_of(draft).unlink(missing_ok=True)
         if folder.database.exists():
@@ -122,13 +154,30 @@ def _rewrite(folder: DataFolder, wanted: dict[str, dict[str, _Wanted]]) -> None:
             held = _inventory(connection)
             for study, tables in wanted.items():
                 _sync(connection, study, held.get(study, {}), tables)
-            connection.execute("COMMIT; CHECKPOINT affela")
+            connection.execute("COMMIT")
+            for manifest in absent:
+                _restore(connection, folder, manifest)
+            connection.execute("CHECKPOINT affela")
             compact = _compact(connection, draft)
         if compact:
             compact.replace(draft)
         # Beside the new file, a log of the old one would make it unopenable.
         if (log := database.log_of(folder.database)).exists():
             log.replace(log.with_name(f"{log.name}.{time.time_ns()}.old"))
+
+
+def _restore(connection: Connection, folder: DataFolder, manifest: Manifest) -> None:
+    """Another study's fault is only told of, so that it never stops the one that publishes."""
+    connection.execute("BEGIN")
+    try:
+        _sync(connection, manifest.study, {}, _wanted(folder, manifest))
+    except (AffelaError, duckdb.Error) as error:
+        if disk_fault(error):
+            raise
+        connection.execute("ROLLBACK")
+        warnings.warn(f"the study {manifest.study!r} cannot be published: {error}", stacklevel=1)
+    else:
+        connection.execute("COMMIT")
 
 
 def _sync(
@@ -208,6 +257,6 @@ def _compact(connection: Connection, draft: Path) -> Path | None:
     tight = draft.with_suffix(".tight.draft")
     for leftover in (tight, database.log_of(tight)):
         leftover.unlink(missing_ok=True)
-    connection.execute(f"ATTACH {literal(str(tight))} AS tight ({WRITABLE})")
-    connection.execute("COPY FROM DATABASE affela TO tight; DETACH tight")
+    connection.execute(f"ATTACH {literal(str(tight))} AS _affela_tight ({WRITABLE})")
+    connection.execute("COPY FROM DATABASE affela TO _affela_tight; DETACH _affela_tight")
     return tight

@@ -30,10 +30,11 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """A table's shape. Stages that name the same table each add their rows to it.
+    """A table's shape. Assets that name the same table each add their rows to it.
 
-    An unpublished table passes between stages but stays out of DuckDB. In a `distinct` table, a
-    row that several partitions hold is published once.
+    An unpublished table passes between assets but stays out of DuckDB. In a `distinct` table, a
+    row that several partitions hold is published once. A `bulky` one is left out of the compact
+    export `results`.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Table:
     columns: tuple[Column, ...]
     published: bool = True
     distinct: bool = False
+    bulky: bool = False
 
     @cached_property
     def schema(self) -> pa.Schema:
@@ -82,3 +84,9 @@ class View:
     query: str
     tables: tuple[str, ...]
     columns: dict[str, str]
+
+
+def labelled(labels: Mapping[str, object], **columns: Any) -> dict[str, Any]:
+    """Table data: `columns`, and each of `labels` repeated down their length."""
+    rows = len(next(iter(columns.values())))
+    return {name: pa.repeat(value, rows) for name, value in labels.items()} | columns

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from affela_assets.warehouse.folder import DataFolder
-from affela_assets.warehouse.partitions import Receipt
+from affela_assets.warehouse.partitions import Receipt, read_receipt
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,16 @@ def damage(receipt: Path) -> Iterator[Damage]:
 
 
 def unreferenced(study_directory: Path, fingerprints: Collection[str]) -> list[Path]:
-    """A study's partition files, drafts and scratch folders that bear none of `fingerprints`."""
-    return sorted(
-        path
-        for path in study_directory.glob("*/*.*.*")
-        if path.name.split(".")[1] not in fingerprints
-    )
+    """A study's files, drafts and scratch folders that no partition of `fingerprints` needs.
+
+    Receipts come first, so that removing them in this order leaves no partition half there.
+    """
+    paths = list(study_directory.glob("*/*.*.*"))
+    kept = {path for path in paths if path.name.split(".")[1] in fingerprints}
+    for path in [path for path in kept if path.suffix == ".json"]:
+        receipt = read_receipt(path)
+        kept.update(path.with_name(table.file) for table in (receipt.tables if receipt else ()))
+    return sorted(set(paths) - kept, key=lambda path: (path.suffix != ".json", path))
 
 
 def size(path: Path) -> int:

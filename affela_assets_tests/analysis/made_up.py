@@ -1,20 +1,22 @@
 """A study's analyses over made-up tables, the way that a user's own tables reach them."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from affela_assets.analysis.performance import ranks
+from affela_assets.assets import features, performance, problems
+from affela_assets.assets.comparison.concept import Comparison
+from affela_assets.assets.concept import Concept
+from affela_assets.assets.layout import FeatureColumns
+from affela_assets.assets.selection.concept import Selection
+from affela_assets.assets.shard_job import ShardJob
+from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.names import identifier
-from affela_assets.reports import api as reports
-from affela_assets.studies import analyses
-from affela_assets.studies.document import StudyFile
-from affela_assets.studies.layout import FeatureColumns, Layout, shard
-from affela_assets.studies.pipeline import Pipeline
-from affela_assets.studies.stage import Stage
-from affela_assets.studies.stages import features, performance, problems
+from affela_assets.measures.relative import ranks
+from affela_assets.studies.document import Document
+from affela_assets.studies.named_files import NamedFiles
 from affela_assets.warehouse import database
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets_tests.analysis.synthetic import affine_specs, planted_task
@@ -27,30 +29,40 @@ SETS = {
 }
 
 
+@dataclass(frozen=True)
+class Rows(ShardJob):
+    name: str
+    table: object
+    rows: object
+
+    version = 1
+    not_fingerprinted = ("table", "rows")
+    asset = property(lambda self: self.name)
+
+    def tables(self):
+        return [self.table]
+
+    def reads(self):
+        return []
+
+    def compute(self, work):
+        listed = [row for spec in self.shard.specs for row in self.rows(self.shard, spec)]
+        return {self.table.name: self.table.from_rows(listed)}
+
+
 class MadeUp:
     """Losses that follow two columns of the set `good`; the other set is noise."""
 
     def __init__(self, root, suites=None, size=100):
         self.folder = DataFolder(root)
         suites = suites or {"own": affine_specs(6, 2, (0.25, 0.5, 1))}
-        shards = {}
-        for name, specs in suites.items():
-            shards |= shard(name, specs[0].dim, specs, size)
-        self.layout = Layout(0, shards, SETS, ALGORITHMS)
-        self.row = {spec.problem_id: i for i, spec in enumerate(self.layout.specs())}
+        self.listing = {(name, specs[0].dim): specs for name, specs in suites.items()}
+        self.size = size
+        self.row = {s.problem_id: i for i, s in enumerate(s for x in suites.values() for s in x)}
         self.task = planted_task(len(self.row))
 
-    def _source(self, asset, table, rows):
-        def compute(work):
-            part = self.layout.shards[work.partition]
-            listed = [row for spec in part.specs for row in rows(spec, part.suite)]
-            return {table.name: table.from_rows(listed)}
-
-        partitions = self.layout.partitions()
-        return Stage(asset, asset, (table,), partitions, lambda _: [], lambda _: 0, compute)
-
     def _features(self, columns, offset):
-        def rows(spec, _):
+        def rows(_, spec):
             values = self.task.features[self.row[spec.problem_id], offset:]
             return [
                 {"problem_id": spec.problem_id, "repetition": repetition}
@@ -58,9 +70,9 @@ class MadeUp:
                 for repetition, shift in ((1, -0.01), (0, 0.01), (2, np.nan))
             ]
 
-        return self._source(columns.asset, features.table(columns), rows)
+        return columns.asset, features.table(columns), rows
 
-    def _scores(self, spec, _):
+    def _scores(self, _, spec):
         losses = self.task.precision[[self.row[spec.problem_id]]]
         return [
             {"problem_id": spec.problem_id, "algorithm": name}
@@ -69,20 +81,33 @@ class MadeUp:
         ]
 
     def pipeline(self, figures=False, **sections):
-        study = StudyFile.model_validate(sections)
-        stages = [
-            self._source(
-                "problems",
-                problems.PROBLEMS,
-                lambda p, s: [dict(list(asdict(p).items())[:6]) | {"suite": s}],
-            ),
-            self._source("performance", performance.PERFORMANCE, self._scores),
+        made = self
+        assets = [
+            ("problems", problems.PROBLEMS, lambda shard, spec: [problems.identity(shard, spec)]),
+            ("performance", performance.PERFORMANCE, self._scores),
             self._features(SETS["good"], 0),
             self._features(SETS[ODD], 6),
-            *analyses.stages(study, self.layout),
         ]
-        stages += reports.stages(stages) if figures else []
-        return Pipeline(Path("made up.yaml"), study, self.layout, stages, self.folder)
+
+        class Tables(Concept):
+            summaries = (*performance.Performance.summaries, *problems.Problems.summaries)
+
+            def declare(self):
+                vars(self.layout).update(
+                    listing=made.listing,
+                    shard_size=made.size,
+                    feature_sets=SETS,
+                    algorithms=ALGORITHMS,
+                )
+
+            def jobs(self):
+                return [Rows(s, *asset) for asset in assets for s in self.layout.shards.values()]
+
+        analyses = [Comparison, Selection]
+        if not figures:
+            analyses = [type(c.__name__, (c,), {"figures": ()}) for c in analyses]
+        document = Document(Path("made up.yaml"), sections, b"", NamedFiles((), self.folder.root))
+        return StudyPipeline(document, self.folder, [Tables, *analyses])
 
     def run(self, **sections):
         """Finish and publish the study; count the partitions computed, by asset."""

@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from affela_assets.analysis.validation import Task
 from affela_assets.core.records import ProblemSpec
+from affela_assets.selection.validation import Task
 
 
 def affine_specs(functions=6, instances=3, alphas=(0.25, 0.5, 0.75), same=False):

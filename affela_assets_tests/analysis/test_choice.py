@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from affela_assets.analysis.choice import class_folds
-from affela_assets.analysis.splits import parents
 from affela_assets.core.errors import InputError
+from affela_assets.selection.choice import class_folds
+from affela_assets.selection.splits import parents
 from affela_assets_tests.analysis.made_up import MadeUp
 from affela_assets_tests.analysis.synthetic import affine_specs, anonymous_specs
 

@@ -5,8 +5,8 @@ from robustranking import Benchmark
 from robustranking.comparison import BootstrapComparison
 from scipy.stats import f_oneway, spearmanr
 
-from affela_assets.analysis.comparison import signal_to_noise, spearman
-from affela_assets.analysis.ranking import robust_ranking, tied_groups
+from affela_assets.comparison.statistics import signal_to_noise, spearman
+from affela_assets.selection.ranking import robust_ranking, tied_groups
 
 
 def test_signal_to_noise_is_the_f_statistic_over_the_group_size():

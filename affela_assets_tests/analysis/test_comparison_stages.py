@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
+from affela_assets.assets.comparison import concept
 from affela_assets.core.errors import InputError
-from affela_assets.studies.analyses import comparison
 from affela_assets_tests.analysis.made_up import ODD, MadeUp
 
 OVERLAPPING = {
@@ -21,7 +21,7 @@ def test_every_pair_of_features_is_correlated(tmp_path):
 
 
 def test_only_a_shared_feature_is_predictable_however_the_work_is_cut(tmp_path, monkeypatch):
-    monkeypatch.setattr(comparison, "_PIECE", 1000)
+    monkeypatch.setattr(concept, "_WORK_A_PARTITION", 1000)
     study = MadeUp(tmp_path)
     computed = study.run(comparison={"feature_sets": OVERLAPPING, "prediction": {}})
     assert computed["feature_predictability"] == 4

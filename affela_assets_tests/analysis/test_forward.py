@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 
-from affela_assets.analysis.forward import forward_selection
-from affela_assets.analysis.neighbor_search import losses_with_each
-from affela_assets.analysis.racing import heats
-from affela_assets.analysis.selectors.estimator import as_selector
-from affela_assets.analysis.selectors.forest import Forest
-from affela_assets.analysis.selectors.knn import NearestNeighbors
-from affela_assets.analysis.splits import LeaveFunctionOut, RandomFolds
-from affela_assets.analysis.validation import cross_loss
+from affela_assets.selection.forward import forward_selection
+from affela_assets.selection.neighbor_search import losses_with_each
+from affela_assets.selection.racing import heats
+from affela_assets.selection.selectors.estimator import as_selector
+from affela_assets.selection.selectors.forest import Forest
+from affela_assets.selection.selectors.knn import NearestNeighbors
+from affela_assets.selection.splits import LeaveFunctionOut, RandomFolds
+from affela_assets.selection.validation import cross_loss
 from affela_assets_tests.analysis.synthetic import affine_specs, planted_task
 
 

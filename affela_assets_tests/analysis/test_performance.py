@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata, ttest_1samp
 
-from affela_assets.analysis.metrics import (
+from affela_assets.core.errors import InputError
+from affela_assets.measures.relative import score
+from affela_assets.selection.metrics import (
     chosen_loss,
     gap_closed,
     pairwise_ranking_error,
     ratio_interval,
 )
-from affela_assets.analysis.performance import score
-from affela_assets.core.errors import InputError
 
 AGGREGATES = ["mean_best", "median_score"]
 

@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
-from pydantic import ValidationError
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
+from affela_assets.assets.selection import concept, evaluations
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.records import Fold, ProblemSpec
-from affela_assets.studies.analyses import evaluations, selection
-from affela_assets.studies.pipeline import ChecksFailed
+from affela_assets.engine.pipeline import ChecksFailed
 from affela_assets_tests.analysis.made_up import ALGORITHMS, ODD, MadeUp
 from affela_assets_tests.analysis.synthetic import affine_specs, anonymous_specs
 
@@ -84,7 +83,7 @@ def test_an_addition_computes_only_its_own_rows(study):
 def test_neither_shards_nor_pieces_change_a_result(study, tmp_path, monkeypatch):
     settings = KNN | {"selectors": {"forest": {"trees": 5}}}
     assert study.run(selection=settings)["selector_predictions"] == 2
-    monkeypatch.setattr(selection, "_PIECE", 1)
+    monkeypatch.setattr(concept, "_WORK_A_PARTITION", 1)
     other = MadeUp(tmp_path / "other", size=70)
     assert other.run(selection=settings)["selector_predictions"] == 4
     for table in ("selector_predictions", "selector_evaluations"):
@@ -222,5 +221,5 @@ def test_a_score_out_of_range_fails_its_check(study, monkeypatch, metric):
     ],
 )
 def test_a_bad_setting_is_refused_before_any_work(study, change, message):
-    with pytest.raises((InputError, ValidationError), match=message):
+    with pytest.raises(InputError, match=message):
         study.pipeline(selection=KNN | change)

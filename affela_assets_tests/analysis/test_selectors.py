@@ -7,16 +7,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.tree import DecisionTreeRegressor
 
-from affela_assets.analysis.selectors.estimator import as_selector
-from affela_assets.analysis.selectors.forest import Forest, LightForest
-from affela_assets.analysis.selectors.guarded import Guarded
-from affela_assets.analysis.selectors.knn import NearestNeighbors
-from affela_assets.analysis.selectors.light_trees import light_predictions
-from affela_assets.analysis.selectors.trees import tree_predictions
-from affela_assets.analysis.validation import predict_fold, training_means
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import Fold
 from affela_assets.core.registry import build, built_in
+from affela_assets.selection.selectors.estimator import as_selector
+from affela_assets.selection.selectors.forest import Forest, LightForest
+from affela_assets.selection.selectors.guarded import Guarded
+from affela_assets.selection.selectors.knn import NearestNeighbors
+from affela_assets.selection.selectors.light_trees import light_predictions
+from affela_assets.selection.selectors.trees import tree_predictions
+from affela_assets.selection.validation import predict_fold, training_means
 from affela_assets_tests.analysis.synthetic import affine_specs, planted_task
 
 KINDS = [*built_in("selector"), "sklearn.svm:SVR", "sklearn.tree:ExtraTreeRegressor"]

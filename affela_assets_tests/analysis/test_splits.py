@@ -1,8 +1,8 @@
 import pytest
 
-from affela_assets.analysis.splits import UnseenClass
 from affela_assets.core.errors import InputError
 from affela_assets.core.registry import build
+from affela_assets.selection.splits import UnseenClass
 from affela_assets_tests.analysis.synthetic import affine_specs, anonymous_specs
 
 PROBLEMS = affine_specs(alphas=(0, 0.25, 0.5, 0.75, 1), same=True)

@@ -5,8 +5,8 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVR
 
-from affela_assets.analysis.splits import RandomFolds
-from affela_assets.analysis.svr import fit, predictability
+from affela_assets.comparison.svr import fit, predictability
+from affela_assets.selection.splits import RandomFolds
 from affela_assets_tests.analysis.synthetic import anonymous_specs
 
 FOLDS = RandomFolds(5).folds(anonymous_specs(300), 0)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from affela_assets.advice import knowledge
-from affela_assets.analysis.metrics import chosen_loss, gap_closed
-from affela_assets.analysis.selectors.forest import Forest
-from affela_assets.analysis.selectors.guarded import Guarded
-from affela_assets.analysis.splits import GroupedFolds, LeaveFunctionOut
-from affela_assets.analysis.validation import Task, cross_predict, tested, training_means
+from affela_assets.selection.metrics import chosen_loss, gap_closed
+from affela_assets.selection.selectors.forest import Forest
+from affela_assets.selection.selectors.guarded import Guarded
+from affela_assets.selection.splits import GroupedFolds, LeaveFunctionOut
+from affela_assets.selection.validation import Task, cross_predict, tested, training_means
 from affela_assets_tests.benchmarks.shipped import interval
 from affela_assets_tests.benchmarks.timing import show
 

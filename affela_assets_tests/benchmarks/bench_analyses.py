@@ -10,15 +10,15 @@ import time
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from affela_assets.analysis.forward import forward_selection, kept
-from affela_assets.analysis.metrics import ratio_interval
-from affela_assets.analysis.preparation import impute_and_scale
-from affela_assets.analysis.selectors.estimator import as_selector
-from affela_assets.analysis.selectors.forest import Forest
-from affela_assets.analysis.splits import GroupedFolds, RandomFolds
-from affela_assets.analysis.svr import fit, predictability
-from affela_assets.analysis.validation import cross_loss
-from affela_assets.studies.analyses.searches import kept_columns
+from affela_assets.assets.selection.searches import kept_columns
+from affela_assets.comparison.svr import fit, predictability
+from affela_assets.selection.forward import forward_selection, kept
+from affela_assets.selection.metrics import ratio_interval
+from affela_assets.selection.preparation import impute_and_scale
+from affela_assets.selection.selectors.estimator import as_selector
+from affela_assets.selection.selectors.forest import Forest
+from affela_assets.selection.splits import GroupedFolds, RandomFolds
+from affela_assets.selection.validation import cross_loss
 from affela_assets_tests.benchmarks.runs import bundled, watched_run, workspace
 from affela_assets_tests.benchmarks.timing import show
 from affela_assets_tests.platform.harness import Lab
@@ -56,16 +56,16 @@ def full_size(root):
 
 
 def full_task(pipeline):
-    search, _ = pipeline.stages["selection_paths"].jobs.values()
+    search, _ = pipeline.stages["selection_paths"].jobs
     work = pipeline.work(search.key)
-    return search.trial.task(work, search.trial.arena.read(work))
+    return search.setup.task(work, search.setup.split.read(work))
 
 
 def kept_features_on_new_folds(pipeline, task):
     """A search flatters its own folds and forests, so both are drawn afresh."""
     rows, found = [], {}
-    for search in pipeline.stages["selection_paths"].jobs.values():
-        columns = kept_columns(pipeline.gather([search.key]), search.trial, "")
+    for search in pipeline.stages["selection_paths"].jobs:
+        columns = kept_columns(pipeline.gather([search.key]), search.setup, "")
         found[search.rules.search] = task.columns(columns)
     for name, split in (("random", RandomFolds(10)), ("grouped", GroupedFolds(10))):
         folds = split.folds(task.problems, 1)

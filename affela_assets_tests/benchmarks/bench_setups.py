@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from affela_assets import affine
-from affela_assets.analysis.metrics import pairwise_ranking_error
-from affela_assets.analysis.selectors.forest import Forest
 from affela_assets.core.records import SampleBatch
 from affela_assets.features.feature_set import Ela
 from affela_assets.problems.sampling import design
+from affela_assets.selection.metrics import pairwise_ranking_error
+from affela_assets.selection.selectors.forest import Forest
 from affela_assets_tests.benchmarks.shipped import PAPER_2, ranks, read, show_frame
 
 TRAINING, DESIGNS = 2500, 4

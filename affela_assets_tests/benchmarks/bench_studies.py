@@ -5,7 +5,7 @@ The arguments are a folder to keep the results in and the studies; by default th
 
 import sys
 
-from affela_assets.studies.planning.plan import plan
+from affela_assets.engine.planning import plan
 from affela_assets_tests.benchmarks.runs import bundled, computing_seconds, watched_run, workspace
 from affela_assets_tests.benchmarks.timing import show
 from affela_assets_tests.platform.harness import Lab

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-import yaml
 
-from affela_assets.studies.document import BUNDLED
+from affela_assets.core.yaml_text import load_yaml
+from affela_assets.studies.names import BUNDLED
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Watched:
 
 
 def bundled(name):
-    return yaml.safe_load((BUNDLED / f"{name}.yaml").read_text())
+    return load_yaml((BUNDLED / f"{name}.yaml").read_text())
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from affela_assets.analysis.metrics import ratio_interval
+from affela_assets.selection.metrics import ratio_interval
 from affela_assets_tests.benchmarks.timing import show
 from affela_assets_tests.platform.harness import ROOT
 

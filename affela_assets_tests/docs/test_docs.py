@@ -7,13 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
-from pydantic import BaseModel
 
-from affela_assets.defs.loading import open_file
-from affela_assets.studies import analyses, schema
-from affela_assets.studies.document import BUNDLED, StudyFile
-from affela_assets.studies.imports import sections as own_tables
+from affela_assets.assets.study import open_file
+from affela_assets.core.yaml_text import load_yaml
+from affela_assets.studies.keys import Section
+from affela_assets.studies.names import BUNDLED
 from affela_assets_tests.platform.harness import ROOT, Lab
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("affela_assets/**/*.md")]
@@ -45,7 +43,7 @@ def test_the_guide(lab, affela, tmp_path, monkeypatch):
 
 
 def test_the_queries_give_rows_on_a_small_demo(tmp_path):
-    keys = yaml.safe_load((BUNDLED / "demo.yaml").read_text())
+    keys = load_yaml((BUNDLED / "demo.yaml").read_text())
     keys["problems"]["affine"]["functions"] = [1, 2, 8, 21]
     lab = Lab(tmp_path, keys | {"checks": {"agreement": False}}, "demo")
     lab.finish()
@@ -56,10 +54,14 @@ def test_the_queries_give_rows_on_a_small_demo(tmp_path):
     assert lab.sql("FROM checks WHERE NOT passed") == []
 
 
+def sections(base):
+    own = [m for m in base.__subclasses__() if m.__module__.startswith("affela_assets.")]
+    return [model for child in own for model in (child, *sections(child))]
+
+
 def test_every_study_key_is_documented():
-    modules = (schema, analyses.sections, own_tables)
-    models = [StudyFile, *(value for module in modules for value in vars(module).values())]
-    models = [m for m in models if isinstance(m, type) and issubclass(m, BaseModel)]
+    models = sections(Section)
+    assert len(models) > 20
     named = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", text("docs/studies.md")))))
     assert {key for model in models for key in model.model_fields} <= named
 
@@ -73,7 +75,7 @@ def test_every_table_is_documented_with_its_columns(lab):
         "train_deep_ela",
     ):
         for stage in open_file(BUNDLED / f"{study}.yaml", lab.folder).stages.values():
-            for table in stage.tables:
+            for table in stage.jobs[0].tables():
                 if table.published and not table.name.startswith("features_"):
                     assert set(table.schema.names) <= set(re.findall(r"\w+", rows[table.name]))
 

@@ -4,18 +4,21 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import safetensors.numpy
-import yaml
+from affela_assets.studies.pipeline import ChecksFailed
+from affela_assets.studies.stages import samples
+from affela_assets.studies.training.tables import EVALUATIONS
 
 from affela_assets import load_encoder
+from affela_assets.assets import samples
+from affela_assets.assets.study import open_file
+from affela_assets.assets.training import checks
+from affela_assets.assets.training.schemas import EVALUATIONS
 from affela_assets.core.errors import AffelaError, InputError
+from affela_assets.core.yaml_text import dump_yaml
 from affela_assets.encoders.folders import open_folder
-from affela_assets.studies import document, graph
-from affela_assets.studies.pipeline import ChecksFailed, Pipeline
-from affela_assets.studies.stage import Work
-from affela_assets.studies.stages import samples
-from affela_assets.studies.training import checks
-from affela_assets.studies.training.export import export_models
-from affela_assets.studies.training.tables import EVALUATIONS
+from affela_assets.engine.pipeline import ChecksFailed
+from affela_assets.exports.models import export_models
+from affela_assets.studies.names import BUNDLED
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets.warehouse.partitions import Key
 
@@ -34,9 +37,8 @@ TRAINING = SAMPLED | {
 
 def plan(folder, content):
     path = folder / "study.yaml"
-    path.write_text(yaml.safe_dump(content))
-    study = document.read(path)
-    return Pipeline(path, study, *graph.build(study), DataFolder(folder / "data"))
+    path.write_text(dump_yaml(content))
+    return open_file(path, DataFolder(folder / "data"))
 
 
 def run(pipeline):
@@ -46,8 +48,7 @@ def run(pipeline):
 
 
 def stored(pipeline, *keys):
-    blobs = [blob for key in keys for blob in pipeline.store.blobs(pipeline.receipt(Key(*key)))]
-    return Work("", tuple(blobs), pipeline.folder.root)
+    return pipeline.gather(Key(*key) for key in keys)
 
 
 @pytest.fixture(scope="module")
@@ -149,8 +150,7 @@ def test_a_study_that_cannot_train_is_refused_at_once(tmp_path, change, message)
 
 
 @pytest.mark.parametrize("name", ["deep_ela", "transopt"])
-def test_the_bundled_study_rebuilds_a_model_of_the_bundled_shape(name):
-    study = document.read(document.BUNDLED / f"train_{name}.yaml")
-    graph.build(study)
-    assert study.features[name]["shape"] == open_folder(name).shape
-    assert list(study.problems) == ["random"]
+def test_the_bundled_study_rebuilds_a_model_of_the_bundled_shape(name, tmp_path):
+    pipeline = open_file(BUNDLED / f"train_{name}.yaml", DataFolder(tmp_path))
+    assert pipeline.stages[f"features_{name}"].jobs[0].shape == open_folder(name).shape
+    assert list(pipeline.study.problems) == ["random"]

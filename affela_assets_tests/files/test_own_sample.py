@@ -9,8 +9,8 @@ import pytest
 
 from affela_assets import affine, ela
 from affela_assets.core.errors import InputError
-from affela_assets.files import sheets
-from affela_assets.files.samples import SampleColumns, samples_in
+from affela_assets.formats import sheets
+from affela_assets.formats.samples import SampleColumns, samples_in
 from affela_assets.problems.sampling import design
 
 X = design("lhs", 150, 3, 1) * 10 - 5

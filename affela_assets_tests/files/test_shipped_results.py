@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-import yaml
 
 from affela_assets.advice import knowledge, rescore
+from affela_assets.core.yaml_text import load_yaml
 from affela_assets_tests.benchmarks.shipped import PAPER_1, PAPER_2, RESULTS, UNSEEN, ranks, read
 from affela_assets_tests.platform.harness import Lab
 
@@ -31,7 +31,7 @@ def test_they_stay_small():
     ("study", "dim", "alpha", "algorithms"), [(PAPER_1, 10, 0.25, 4), (PAPER_2, 5, 0.3, 5)]
 )
 def test_a_few_problems_run_again_give_their_scores(tmp_path, study, dim, alpha, algorithms):
-    keys = yaml.safe_load((RESULTS / study / "study.yaml").read_text())
+    keys = load_yaml((RESULTS / study / "study.yaml").read_text())
     few = keys["problems"]["affine"] | {"functions": [1, 2, 8], "instances": [4]}
     few |= {"alphas": [alpha], "same_function": False}
     kept = {name: keys[name] for name in ("algorithms", "runs", "performance") if name in keys}

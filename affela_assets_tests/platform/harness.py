@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
-import yaml
 
+from affela_assets.assets.study import open_file
 from affela_assets.core.names import identifier
-from affela_assets.defs.loading import open_file
+from affela_assets.core.yaml_text import dump_yaml
 from affela_assets.warehouse import database
 from affela_assets.warehouse.folder import DataFolder
 
@@ -49,7 +49,7 @@ class Lab:
 
     def write(self, keys):
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_text(yaml.safe_dump(keys, sort_keys=False))
+        self.path.write_text(dump_yaml(keys))
 
     def open(self):
         return open_file(self.path, self.folder)

@@ -1,13 +1,13 @@
-"""Each asset check, made to fail by spoiling what its stage computes."""
+"""Each asset check, made to fail by spoiling what its job computes."""
 
 from dataclasses import replace
 
 import pyarrow as pa
 import pytest
 
-from affela_assets.studies.pipeline import ChecksFailed, compute
-from affela_assets.studies.stage import Work
-from affela_assets.studies.stages.agreement import AGREEMENT, agrees_with_pymoo
+from affela_assets.assets.agreement import AGREEMENT, agrees_with_pymoo
+from affela_assets.engine.job import Work, compute
+from affela_assets.engine.pipeline import ChecksFailed
 from affela_assets.warehouse.partitions import Key
 from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN
 
@@ -47,8 +47,8 @@ def attempt(lab, asset, produce):
     ],
 )
 def test_a_spoilt_partition_is_not_stored(done, asset, table, spoil, check):
-    def produce(stage, work):
-        result = compute(stage, work)
+    def produce(job, work):
+        result = compute(job, work)
         return replace(result, tables={**result.tables, table: spoil(result.tables[table])})
 
     assert check in attempt(done, asset, produce)
@@ -58,8 +58,8 @@ def test_a_missing_run_fails_the_matrix(done):
     pipeline, key = done.open(), Key("runs_bold", FIRST)
     pipeline.store.path(key, pipeline.fingerprints[key], "json").unlink()
 
-    def without_the_last_run(stage, work):
-        result = compute(stage, work)
+    def without_the_last_run(job, work):
+        result = compute(job, work)
         return replace(result, tables={"runs": result.tables["runs"][:-3]})
 
     pipeline.materialize(key, produce=without_the_last_run)
@@ -80,4 +80,4 @@ def test_missing_features_are_stored_with_a_failed_check_and_a_reason(lab):
 def test_agreement_with_pymoo(p, passes):
     row = {"algorithm": "de", "pymoo_runs": 16, "win_share": 0.5, "error": 0.1, "p_value": p}
     tables = {AGREEMENT.name: AGREEMENT.from_rows([row])}
-    assert agrees_with_pymoo(Work("de", (), None), tables).passed == passes
+    assert agrees_with_pymoo(Work(()), tables).passed == passes

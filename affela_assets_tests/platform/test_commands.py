@@ -7,8 +7,8 @@ import pytest
 from affela_assets.cli.progress import RunProgress
 from affela_assets.core import registry
 from affela_assets.defs.launch import Outcome
+from affela_assets.engine.planning import plan
 from affela_assets.studies import contracts
-from affela_assets.studies.planning.plan import plan
 from affela_assets.warehouse.partitions import Key
 from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN, WHOLE
 
@@ -20,6 +20,7 @@ from affela_assets import affine, bbob, ela, load_encoder, optimize
 assert not {"dagster", "torch"} & set(sys.modules)
 """
 NEEDS = {"ioh": {"functions": [1, "Rosenbrock"]}, "ma_bbob": {"instances": [1, 2]}}
+DIMENSIONS = {"cec2011": 6, "cec2022": 10, "gtop": 6}
 # One needs two suites, and the other its own environment; both have tests of their own.
 APART = {"across_suites", "pflacco"}
 
@@ -70,7 +71,7 @@ def test_a_plan_counts_partitions_and_foresees_disk_without_writing(lab):
     assert not lab.folder.partitions.exists()
     timed = ("samples", "runs_bold", "selection_paths", "selector_predictions", "selector_ranking")
     assert all(before[asset].done == 0 and before[asset].left.seconds > 0 for asset in timed)
-    assert before["figures"].left.size > 10_000
+    assert before["figures"].left is None
 
     lab.finish({key: large[key] for key in FEATURES_ONLY})
     lab.write(large)
@@ -83,8 +84,15 @@ def test_the_time_left_takes_one_algorithm_to_be_like_another():
     pending = [Key(asset, part) for asset in ("problems", "runs_ga", "runs_de") for part in "ab"]
     progress = RunProgress(pending, workers=1)
     for key, seconds in zip(pending, (1, 1, 600), strict=False):
-        progress(key, Outcome(seconds))
+        progress.finished(key, Outcome(seconds))
     assert progress.bar.tasks[0].description.startswith("about 30 min left")
+
+
+def test_progress_names_the_partition_that_has_run_longest():
+    quick, stuck = Key("runs_ga", "a"), Key("runs_de", "b")
+    progress = RunProgress([quick, stuck], workers=2)
+    progress.running({quick: 3, stuck: 7200})
+    assert "runs_de/b, for 2.0 h" in progress.bar.tasks[0].description
 
 
 def test_the_plan_of_a_finished_study(done, affela):
@@ -101,7 +109,7 @@ def test_the_plan_of_a_finished_study(done, affela):
     ],
 )
 def test_every_built_in_keeps_its_contract(role, kind):
-    kept = contracts.check(role, kind, NEEDS.get(kind, {}), 3)
+    kept = contracts.check(role, kind, NEEDS.get(kind, {}), DIMENSIONS.get(kind, 3))
     assert len(kept) >= 4 and all(kept.values()), kept
 
 

@@ -1,15 +1,13 @@
 """Study files, and what a change to one recomputes."""
 
-import sys
-
 import numpy as np
 import pytest
 from scipy.stats import rankdata
 
+from affela_assets.assets.study import open_file
 from affela_assets.core.errors import AffelaError
-from affela_assets.defs.loading import open_file
-from affela_assets.studies.document import BUNDLED
-from affela_assets.studies.planning.plan import plan
+from affela_assets.engine.planning import plan
+from affela_assets.studies.names import BUNDLED
 from affela_assets.warehouse.partitions import Key
 from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN, WHOLE, WITH_RUNS, Lab
 
@@ -104,8 +102,6 @@ def test_editing_a_component_outdates_its_rows(lab):
         )
         computed = lab.finish(keys)
         assert lab.sql("SELECT DISTINCT v FROM features_own") == [(value,)]
-        # What a new process would start without.
-        del sys.modules["edited_set"]
     assert computed == {"features_own": 2}
 
 

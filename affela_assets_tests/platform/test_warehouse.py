@@ -115,13 +115,13 @@ def test_a_full_disk_leaves_no_partial_file(lab, undisturbed, monkeypatch):
 @pytest.mark.parametrize("stamp", ["folder", "database"])
 def test_a_newer_format_is_refused_untouched(done, affela, stamp):
     if stamp == "folder":
-        (done.folder.root / "format.json").write_text(json.dumps({"format_version": 2}))
+        (done.folder.root / "format.json").write_text(json.dumps({"format_version": 3}))
     else:
         with duckdb.connect(done.folder.database) as connection:
-            connection.execute("UPDATE _affela.format SET version = 2")
+            connection.execute("UPDATE _affela.format SET version = 3")
     before = contents(done.folder.root)
     for command in (["run", "tiny"], ["sql", "SELECT 1"], ["clean", "--yes"], ["report", "tiny"]):
-        assert "format version 2" in affela(*command, code=1).err
+        assert "format version 3" in affela(*command, code=1).err
     assert contents(done.folder.root) == before
 
 

@@ -2,12 +2,14 @@ from html.parser import HTMLParser
 
 import pytest
 
+from affela_assets.assets import graph
+from affela_assets.assets.comparison.concept import Comparison
+from affela_assets.assets.selection.concept import Selection
 from affela_assets.core.errors import AffelaError
-from affela_assets.reports.api import write_report
-from affela_assets.reports.figures import FIGURES
-from affela_assets.reports.summaries import SUMMARIES
+from affela_assets.reports.page import write_report
 from affela_assets_tests.analysis.made_up import ALGORITHMS, ODD, MadeUp
 
+FIGURES = graph.figures([Comparison, Selection])
 EVERYTHING = {
     "figures": True,
     "description": "<script>alert(1)</script>",
@@ -52,7 +54,9 @@ def reported(tmp_path_factory):
 
 
 def test_headlines_come_first_then_every_figure(reported):
-    assert reported[2].texts["h2"] == [part.title for part in (*SUMMARIES, *FIGURES)]
+    summaries = graph.summaries(reported[0].pipeline().concepts)
+    assert len(summaries) == 5 and len(FIGURES) == 10
+    assert reported[2].texts["h2"] == [part.title for part in (*summaries, *FIGURES)]
 
 
 def test_the_page_needs_no_other_file_and_links_each_pdf(reported):

@@ -1,1 +1,0 @@
-"""Performance scores, splits, selectors and comparisons, on plain arrays."""

@@ -1,0 +1,1 @@
+"""What a study computes: one file or folder per concept, with its keys, tables and figures."""

@@ -1,0 +1,28 @@
+"""Every concept. They declare in this order, and the report shows the later ones first."""
+
+from typing import Any
+
+from affela_assets.assets.agreement import EngineAgreement
+from affela_assets.assets.comparison.concept import Comparison
+from affela_assets.assets.concept import Concept
+from affela_assets.assets.features import Features
+from affela_assets.assets.own_tables.concept import OwnTables
+from affela_assets.assets.performance import Performance
+from affela_assets.assets.problems import Problems
+from affela_assets.assets.runs import Runs
+from affela_assets.assets.samples import Samples
+from affela_assets.assets.selection.concept import Selection
+from affela_assets.assets.training.concept import Training
+
+CONCEPTS: list[type[Concept[Any]]] = [
+    Problems,
+    OwnTables,
+    Samples,
+    Training,
+    Features,
+    Runs,
+    Performance,
+    EngineAgreement,
+    Comparison,
+    Selection,
+]

@@ -1,0 +1,1 @@
+"""The `comparison` section: how feature sets compare with each other."""

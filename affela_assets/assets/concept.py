@@ -1,0 +1,79 @@
+"""What a concept gives a study: its keys, its jobs, and what is shown of their tables."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
+
+from affela_assets.assets.layout import Layout
+from affela_assets.core.names import identifier
+from affela_assets.engine.job import Job
+from affela_assets.studies.keys import StudyKeys
+from affela_assets.warehouse.tables import View
+
+_TABLE = re.compile(r"\{study\}\.(\w+)")
+K = TypeVar("K", bound=StudyKeys)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A query, shown if the study has its tables and it returns rows.
+
+    In `sql`, `{study}.` stands before the name of each table.
+    """
+
+    title: str
+    caption: str
+    sql: str
+
+    @cached_property
+    def tables(self) -> frozenset[str]:
+        return frozenset(_TABLE.findall(self.sql))
+
+    @property
+    def main_table(self) -> str:
+        return str(_TABLE.findall(self.sql)[0])
+
+    def query(self, study: str) -> str:
+        return self.sql.replace("{study}", identifier(study))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure(Summary):
+    """`draw` turns the query's data frame into one picture for each value of the columns `per`.
+
+    Raise `version` with any change to what `draw` draws.
+    """
+
+    name: str
+    per: tuple[str, ...]
+    draw: Callable[[Any], Any]
+    version: int = 1
+
+    not_fingerprinted: ClassVar[tuple[str, ...]] = ("draw",)
+
+
+class Concept(Generic[K]):
+    """One part of a study. It joins every study once `assets.catalog` lists it.
+
+    `keys` has its top-level keys of the study file, and inherits those of other concepts that it
+    reads. `summaries` and `figures` go into the report. `affela run` ends with the `headline` of
+    the last concept whose tables the study has.
+    """
+
+    keys: ClassVar[type[StudyKeys]] = StudyKeys
+    views: ClassVar[tuple[View, ...]] = ()
+    summaries: ClassVar[tuple[Summary, ...]] = ()
+    figures: ClassVar[tuple[Figure, ...]] = ()
+    headline: ClassVar[Summary | None] = None
+
+    def __init__(self, study: K, layout: Layout) -> None:
+        self.study, self.layout = study, layout
+
+    def declare(self) -> None:
+        """Add problems, feature sets or algorithms to the layout, before any job is made."""
+
+    def jobs(self) -> Iterable[Job]:
+        """Its jobs in this study. Settings that cannot work raise `InputError` here."""
+        return ()

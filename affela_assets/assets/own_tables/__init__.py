@@ -1,0 +1,1 @@
+"""The `tables` section: problems, samples, features and performance from the user's files."""

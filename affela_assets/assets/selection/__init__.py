@@ -1,0 +1,1 @@
+"""The `selection` section: selectors, validated on held-out problems."""

@@ -1,0 +1,267 @@
+"""From the `selection` section to its jobs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from math import ceil
+from typing import Any
+
+from affela_assets.assets.concept import Concept
+from affela_assets.assets.feature_views import feature_views
+from affela_assets.assets.scopes import Scope, known, scopes
+from affela_assets.assets.selection import (
+    choices,
+    generalization_figures,
+    leaks,
+    score_figures,
+    search_figures,
+    summaries,
+)
+from affela_assets.assets.selection.capped import CappedPerformanceJob
+from affela_assets.assets.selection.evaluations import EvaluationJob
+from affela_assets.assets.selection.folds import FoldsJob
+from affela_assets.assets.selection.keys import (
+    ChoiceRules,
+    SelectionKeys,
+    SelectionSettings,
+    SelectorKeys,
+    SplitKeys,
+)
+from affela_assets.assets.selection.predictions import BASELINES, BaselinesJob, PredictionsJob
+from affela_assets.assets.selection.ranking import RankingJob
+from affela_assets.assets.selection.searches import SearchJob
+from affela_assets.assets.selection.setups import ScoredSplit, SelectorSetup
+from affela_assets.core.errors import InputError
+from affela_assets.core.places import at
+from affela_assets.core.protocols import Split
+from affela_assets.core.records import Fold
+from affela_assets.core.registry import Role
+from affela_assets.core.sizes import size_at
+from affela_assets.engine.job import Job
+from affela_assets.selection.choice import class_folds
+from affela_assets.selection.selectors.estimator import as_selector
+from affela_assets.selection.selectors.forest import Forest, LightForest
+from affela_assets.selection.selectors.guarded import Guarded
+from affela_assets.selection.splits import GroupedFolds, SuiteProblem
+from affela_assets.studies.components import Component
+from affela_assets.studies.keys import S, parse
+from affela_assets.warehouse.partitions import Key
+
+# Trees × training rows × features in one partition: about a minute.
+_WORK_A_PARTITION = 2.5e9
+
+
+class Selection(Concept[SelectionKeys]):
+    keys = SelectionKeys
+    headline = summaries.SCORES
+    summaries = (summaries.BEST, summaries.UNSEEN_CLASS)
+    figures = (
+        score_figures.SCORES,
+        generalization_figures.CURVES,
+        generalization_figures.INTERVALS,
+        score_figures.RANKING,
+        score_figures.PICKS,
+        search_figures.PATHS,
+        search_figures.CHOSEN,
+    )
+
+    def jobs(self) -> Iterator[Job]:
+        """Each split is tried on the problems now, so that it fails before any work."""
+        if (section := self.study.selection) is None:
+            return
+        if len(self.layout.algorithms) < 2:
+            raise InputError("selection: needs two or more algorithms to select among")
+        self._views = feature_views("selection.feature_sets", section.feature_sets, self.layout)
+        self._selectors = self._read_selectors(section)
+        self._listed = cache(lambda scope: scope.problems(self.layout))
+        algorithms, capped = tuple(sorted(self.layout.algorithms)), dict[Key, Job]()
+        for component, keys in self._entries("split", section.splits, SplitKeys):
+            with at(place := f"selection.splits.{component.name}"):
+                component.require(Split, "folds(problems, seed)")
+                found = scopes(self.layout, keys.suites, section.pool_dimensions)
+            for scope in found:
+                with at(place):
+                    folds, caps = (
+                        FoldsJob(scope, component, self.layout.seed),
+                        self._caps(keys, scope),
+                    )
+                    planned = folds.folds(self._listed(scope))
+                capped |= {cap.key: cap for cap in caps}
+                split = ScoredSplit(folds, algorithms, tuple(cap.key for cap in caps))
+                yield folds
+                yield from self._under(section, split, planned)
+        yield from capped.values()
+
+    def _under(
+        self, section: SelectionSettings, split: ScoredSplit, planned: Sequence[Fold]
+    ) -> Iterator[Job]:
+        """The jobs of the baselines and of every selector, under one split."""
+        problems, baselines = self._listed(split.scope), BaselinesJob(split)
+        families = split.scope.keys("problems") if section.intervals == "families" else []
+
+        def evaluation(name: str, jobs: Sequence[Job], optimistic: bool = False) -> Job:
+            read = tuple(job.key for job in jobs)
+            return EvaluationJob(
+                name, baselines.key, read, (*families,), split.algorithms, optimistic
+            )
+
+        yield baselines
+        yield evaluation(baselines.key.partition, [])
+        setups, predictions = list(self._setups(section, split)), list[PredictionsJob]()
+        self._refuse_leaks(setups, planned)
+        for setup in setups:
+            searches = _searches(setup, problems, planned)
+            predictions += (own := _predictions(setup, planned, searches))
+            yield from (*searches, *own, evaluation(setup.partition(), own, setup.optimistic))
+        inner, chosen = _choice(section.choice, predictions, problems, planned)
+        yield from (*inner, *chosen, *(evaluation(job.key.partition, [job]) for job in chosen))
+        if section.ranking:
+            yield RankingJob(
+                baselines,
+                tuple(job.key for job in (*predictions, *chosen)),
+                len(setups) + len(chosen),
+                tuple((s.selector.name, s.view.name) for s in setups if s.optimistic),
+                "pre" if section.target == "mean_rank" else section.target,
+                section.ranking,
+            )
+
+    def _entries(
+        self, role: Role, entries: Mapping[str, Mapping[str, Any]], shared: type[S]
+    ) -> list[tuple[Component, S]]:
+        """Each entry's component, and those of its keys that are the study's, not its kind's."""
+        place, built = f"selection.{role}s", []
+        if not entries:
+            raise InputError(f"{place}: name at least one")
+        for name, entry in entries.items():
+            options = dict(entry)
+            with at(f"{place}.{name}"):
+                keys = parse(
+                    shared, {k: options.pop(k) for k in shared.model_fields if k in options}
+                )
+            built.append((self.layout.components(role, place, {name: options})[name], keys))
+        return built
+
+    def _read_selectors(self, section: SelectionSettings) -> list[tuple[Component, SelectorKeys]]:
+        selectors = self._entries("selector", section.selectors, SelectorKeys)
+        for selector, keys in selectors:
+            with at(f"selection.selectors.{selector.name}"):
+                if selector.name.lower() in BASELINES:
+                    raise InputError("that name is a baseline's; the baselines are always included")
+                if section.choice and selector.name.lower() == choices.NAME:
+                    raise InputError("that name is taken by the result of `choice`")
+                as_selector(selector.instance)
+                known("split", keys.only.splits, section.splits)
+                known("feature set", keys.only.feature_sets, self._views)
+        return selectors
+
+    def _caps(self, keys: SplitKeys, scope: Scope) -> list[CappedPerformanceJob]:
+        if keys.evaluations is None:
+            return []
+        study, layout = self.study, self.layout
+        if study.runs is None or set(layout.algorithms) - set(study.algorithms):
+            raise InputError("evaluations: only the study's own runs can be cut at a budget")
+        shards, rules = map(layout.shards.__getitem__, scope.partitions), study.performance
+        return [
+            CappedPerformanceJob(
+                Scope(dim, layout.partitions(dim, suite)),
+                suite,
+                size_at(keys.evaluations, dim),
+                tuple(sorted(layout.algorithms)),
+                rules.floor,
+                rules.aggregate,
+            )
+            for dim, suite in dict.fromkeys((shard.dim, shard.suite) for shard in shards)
+        ]
+
+    def _setups(self, section: SelectionSettings, split: ScoredSplit) -> Iterator[SelectorSetup]:
+        for selector, keys in self._selectors:
+            if split.name in (keys.only.splits or section.splits):
+                with at(f"selection.selectors.{selector.name}.also_train_on"):
+                    extra = self._extra(keys, split, section.pool_dimensions)
+                learning = section.target, section.repetitions, keys.forward_selection, extra
+                for name in keys.only.feature_sets or self._views:
+                    yield SelectorSetup(split, selector, self._views[name], *learning)
+
+    def _extra(self, keys: SelectorKeys, split: ScoredSplit, pooled: bool) -> Scope | None:
+        if keys.also_train_on is None:
+            return None
+        found = {s.dim: s for s in scopes(self.layout, keys.also_train_on, pooled)}.get(split.dim)
+        if keys.forward_selection or split.caps:
+            raise InputError("does not combine with forward_selection, or a split's evaluations")
+        if found and set(found.partitions) & set(split.scope.partitions):
+            raise InputError(
+                f"the split {split.name!r} may test on those problems; give it other `suites`"
+            )
+        return found
+
+    def _refuse_leaks(self, setups: Sequence[SelectorSetup], planned: Sequence[Fold]) -> None:
+        taught = {s: (what, one) for one in setups for what, s in leaks.teachers(one, self.layout)}
+        for scope, (what, setup) in taught.items():
+            rule, tested = setup.split.folds.split.instance, self._listed(setup.split.scope)
+            with at(f"selection.selectors.{setup.selector.name}, split {setup.split.name!r}"):
+                leaks.refuse_leak(what, self._listed(scope), rule, tested, planned)
+            leaks.warn_of_sealed(what, scope, self.layout)
+
+
+def _least_training(
+    problems: Sequence[SuiteProblem], planned: Sequence[Fold]
+) -> list[SuiteProblem]:
+    """The smallest training set, on which inner folds are tried before any work."""
+    smallest = min(planned, key=lambda fold: len(fold.train))
+    return [problems[i] for i in smallest.train]
+
+
+def _searches(
+    setup: SelectorSetup, problems: Sequence[SuiteProblem], planned: Sequence[Fold]
+) -> list[SearchJob]:
+    if setup.forward is None:
+        return []
+    if not setup.forward.nested:
+        return [SearchJob(setup, setup.forward, None)]
+    with at(f"selection.selectors.{setup.selector.name}.forward_selection.inner_folds"):
+        GroupedFolds(setup.forward.inner_folds).folds(_least_training(problems, planned), 0)
+    return [SearchJob(setup, setup.forward, outer) for outer in range(len(planned))]
+
+
+def _predictions(
+    setup: SelectorSetup, planned: Sequence[Fold], searches: Sequence[SearchJob]
+) -> list[PredictionsJob]:
+    """The setup's folds, in runs of about equal work. How they are cut changes no result."""
+    model, width = setup.selector.instance, len(setup.view.columns)
+    if setup.forward:
+        width = min(width, setup.forward.max_features)
+    work = _trees(model) * sum(len(fold.train) for fold in planned) * (width + 5)
+    size = ceil(len(planned) / ceil(work / _WORK_A_PARTITION))
+    spans = (range(len(planned))[start : start + size] for start in range(0, len(planned), size))
+    return [
+        PredictionsJob(
+            setup, span.start, span.stop, tuple(s.key for s in searches if s.outer in (None, *span))
+        )
+        for span in spans
+    ]
+
+
+def _choice(
+    rules: ChoiceRules | None,
+    predictions: Sequence[PredictionsJob],
+    problems: Sequence[SuiteProblem],
+    planned: Sequence[Fold],
+) -> tuple[list[choices.InnerScoresJob], list[choices.ChoiceJob]]:
+    """The choice among the setups of one split that use all their features, if there are any."""
+    if not (rules and (plain := [job for job in predictions if job.setup.forward is None])):
+        return [], []
+    with at("selection.choice"):
+        class_folds(_least_training(problems, planned), rules.folds, rules.problems, 0)
+    inner = [choices.InnerScoresJob(job.setup, rules) for job in plain if job.start == 0]
+    split, keys = plain[0].setup.split, (tuple(job.key for job in jobs) for jobs in (inner, plain))
+    return inner, [choices.ChoiceJob(split.dim, split.name, *keys)]
+
+
+def _trees(model: object) -> float:
+    """A model's cost, in trees of `Forest`."""
+    if isinstance(model, Forest | Guarded):
+        return model.trees
+    if isinstance(model, LightForest):
+        return model.trees / 4
+    # scikit-learn's trees cost about ten of ours, and so does most of what has no trees.
+    count = getattr(model, "n_estimators", 1)
+    return 10 * max(count, 1) if isinstance(count, int) else 10

@@ -1,0 +1,172 @@
+"""The `selector_evaluations` asset: summaries of the predictions."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from affela_assets.assets.scopes import positions
+from affela_assets.assets.selection.columns import OPTIMISTIC, PICKED, WEIGHT, WHO
+from affela_assets.assets.selection.predictions import PREDICTIONS
+from affela_assets.core.records import Floats, Ints
+from affela_assets.engine.job import Check, Job, Output, Tables, Verdict, Work
+from affela_assets.selection.metrics import gap_closed, ratio_interval
+from affela_assets.warehouse.partitions import Key
+from affela_assets.warehouse.tables import DOUBLE, INTEGER, TEXT, Column, Table
+
+EVALUATIONS = Table(
+    "selector_evaluations",
+    "How well each selector and baseline did on held-out problems.",
+    (
+        *WHO,
+        WEIGHT,
+        Column(
+            "metric",
+            TEXT,
+            "`normalized_precision` and `pre`, where lower is better; `gap_closed` and "
+            "`gap_closed_fixed`.",
+        ),
+        Column("value", DOUBLE, "Over all test problems; NULL if there is no gap to close.", True),
+        Column("low", DOUBLE, "Lower end of the 95% t interval; NULL for one fold.", True),
+        Column("high", DOUBLE, "Upper end of that interval.", nullable=True),
+        Column("problems", INTEGER, "How many predictions it is taken over."),
+        OPTIMISTIC,
+    ),
+)
+PICKS = Table(
+    "selector_picks",
+    "How often each selector and baseline picked each algorithm.",
+    (*WHO, PICKED, Column("problems", INTEGER, "Test problems for which it was picked.")),
+)
+
+# The two gaps differ by more than this only if the folds disagree on the single best solver.
+_GAPS_APART = 0.05
+
+
+def contenders(work: Work) -> dict[tuple[str, str | None], pa.Table]:
+    """The predictions of each selector and feature set. Their rows match, problem for problem."""
+    table = work.read("selector_predictions", PREDICTIONS.schema.names[:-1])
+    rows: dict[tuple[str, str | None], list[int]] = {}
+    names = table["selector"].to_pylist(), table["feature_set"].to_pylist()
+    for row, who in enumerate(zip(*names, strict=True)):
+        rows.setdefault(who, []).append(row)
+    return {who: table.take(rows[who]) for who in sorted(rows, key=str)}
+
+
+def labels(predictions: pa.Table) -> dict[str, object]:
+    return {column.name: predictions[column.name][0].as_py() for column in WHO}
+
+
+@dataclass(frozen=True)
+class EvaluationJob(Job):
+    """The metrics of one selector's `predictions`; of the baselines, if there are none.
+
+    The intervals take the folds as their units, or the families of `problems`, if any.
+    """
+
+    partition: str
+    baselines: Key
+    predictions: tuple[Key, ...]
+    problems: tuple[Key, ...]
+    algorithms: tuple[str, ...]
+    optimistic: bool = False
+
+    version = 2
+
+    @property
+    def key(self) -> Key:
+        return Key(EVALUATIONS.name, self.partition)
+
+    def inputs(self) -> list[Key]:
+        return [self.baselines, *self.predictions, *self.problems]
+
+    def tables(self) -> list[Table]:
+        return [EVALUATIONS, PICKS]
+
+    def compute(self, work: Work) -> Output:
+        found = contenders(work)
+        bounds = {n: found[n, None]["normalized_precision"].to_numpy() for n in ("sbs", "vbs")}
+        bounds["fixed"] = self._best_fixed(work)
+        metrics, picks = [], []
+        for (_, feature_set), own in found.items():
+            if self.predictions and feature_set is None:
+                continue
+            marked = labels(own) | {"optimistic": self.optimistic}
+            metrics += [marked | row for row in _metrics(own, bounds, self._units(work, own))]
+            counts = Counter(own["algorithm"].to_pylist())
+            picks += [
+                labels(own) | {"algorithm": a, "problems": counts[a]} for a in self.algorithms
+            ]
+        return {
+            EVALUATIONS.name: EVALUATIONS.from_rows(metrics),
+            PICKS.name: PICKS.from_rows(picks),
+        }
+
+    def _best_fixed(self, work: Work) -> Floats:
+        """The losses of the algorithm that is best over all the tested problems."""
+        rows = work.within([self.baselines.partition]).read(PREDICTIONS.name)
+        # What the virtual best solver predicts is every algorithm's true loss.
+        true = rows.filter(rows["selector"].to_numpy() == "vbs")["predicted"].combine_chunks()
+        losses = np.array(true.flatten()).reshape(len(true), -1)
+        return losses[:, losses.mean(axis=0).argmin()]
+
+    def _units(self, work: Work, own: pa.Table) -> Ints:
+        names = own["fold"].to_numpy()
+        if self.problems:
+            problems = work.read("problems", ["problem_id", "family"])
+            rows = positions(own["problem_id"], problems["problem_id"].to_pylist())
+            names = problems["family"].to_numpy()[rows]
+        return np.unique(names, return_inverse=True)[1]
+
+    def checks(self) -> list[Check]:
+        inside = "Precisions and ranking errors lie from 0 to 1, and none beats the virtual best."
+        agree = "The gap closed is about the same against the best fixed algorithm."
+        return [
+            Check("scores_in_range", inside, scores_in_range),
+            Check("gaps_agree", agree, gaps_agree, blocking=False),
+        ]
+
+
+def _metrics(
+    own: pa.Table, bounds: Mapping[str, Floats], units: Ints
+) -> Iterator[dict[str, object]]:
+    loss, pre = own["normalized_precision"].to_numpy(), own["pre"].to_numpy()
+    weights, level = np.unique(own["unseen_weight"].to_numpy(), return_inverse=True)
+    for i, weight in enumerate(weights):
+        rows = np.flatnonzero(level == i)
+        sbs, vbs, fixed = (bounds[name][rows] for name in ("sbs", "vbs", "fixed"))
+        estimates = {
+            "normalized_precision": ratio_interval(loss[rows], np.ones(len(rows)), units[rows]),
+            "gap_closed": gap_closed(loss[rows], sbs, vbs, units[rows]),
+            "gap_closed_fixed": gap_closed(loss[rows], fixed, vbs, units[rows]),
+            "pre": ratio_interval(pre[rows], np.ones(len(rows)), units[rows]),
+        }
+        for metric, estimate in estimates.items():
+            row = {"unseen_weight": weight, "metric": metric, "problems": len(rows)}
+            yield row | dict(zip(("value", "low", "high"), estimate, strict=True))
+
+
+def scores_in_range(work: Work, tables: Tables) -> Verdict:
+    rows = tables[EVALUATIONS.name]
+    value = rows["value"].to_numpy()
+    gap = np.isin(rows["metric"].to_numpy(), ["gap_closed", "gap_closed_fixed"])
+    # A selector may do worse than the single best solver, but never better than the virtual best.
+    inside = np.where(gap, ~(value > 1 + 1e-9), (value >= 0) & (value <= 1))
+    return Verdict(bool(inside.all()), f"{(~inside).sum()} of {len(inside)} scores out of range")
+
+
+def gaps_agree(work: Work, tables: Tables) -> Verdict:
+    rows = [row for row in tables[EVALUATIONS.name].to_pylist() if row["feature_set"] is not None]
+    gaps = ([r for r in rows if r["metric"] == m] for m in ("gap_closed", "gap_closed_fixed"))
+    for usual, fixed in zip(*gaps, strict=True):
+        first, second = usual["value"], fixed["value"]
+        if None not in (first, second) and abs(first - second) > _GAPS_APART:
+            return Verdict(
+                False,
+                f"{usual['selector']} on {usual['feature_set']} has gap_closed {first:.2f} but "
+                f"gap_closed_fixed {second:.2f}: the folds' single best solvers are not the best "
+                "one over all the tested problems, so rely on gap_closed_fixed",
+            )
+    return Verdict(True, f"gap_closed and gap_closed_fixed lie within {_GAPS_APART}")

@@ -1,0 +1,67 @@
+"""The keys under `selection` in a study file."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveInt
+
+from affela_assets.assets.feature_views import Repetitions
+from affela_assets.assets.performance import PerformanceKeys
+from affela_assets.studies.keys import BARE, Count, Entries, Names, Section
+
+Target = Literal["normalized_precision", "mean_rank"]
+Units = Literal["folds", "families"]
+FoldCount = Annotated[int, Field(ge=2, le=100)]
+
+
+class ForwardSelection(Section):
+    search: Literal["quick", "light", "exhaustive"] = "quick"
+    max_features: PositiveInt = 30
+    patience: PositiveInt = 5
+    nested: bool = False
+    inner_folds: FoldCount = 5
+
+
+class Only(Section):
+    splits: Names | None = None
+    feature_sets: Names | None = None
+
+
+class SelectorKeys(Section):
+    """What any entry of `selectors` may hold, beside its kind's options."""
+
+    forward_selection: ForwardSelection | None = None
+    only: Only = Only()
+    also_train_on: Names | None = None
+
+
+class SplitKeys(Section):
+    """What any entry of `splits` may hold, beside its kind's options."""
+
+    suites: Names | None = None
+    evaluations: Count | None = None
+
+
+class RankingRules(Section):
+    resamples: Annotated[int, Field(ge=100, le=1_000_000)] = 10_000
+    alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
+
+
+class ChoiceRules(Section):
+    folds: FoldCount = 4
+    problems: PositiveInt = 4000
+
+
+class SelectionSettings(Section):
+    target: Target = "normalized_precision"
+    repetitions: Repetitions = "mean"
+    feature_sets: Entries = {}  # noqa: RUF012
+    selectors: Entries = {"forest": {}}  # noqa: RUF012
+    splits: Entries = {"grouped": {}}  # noqa: RUF012
+    ranking: RankingRules | None = None
+    choice: ChoiceRules | None = None
+    pool_dimensions: bool = False
+    intervals: Units = "folds"
+
+
+class SelectionKeys(PerformanceKeys):
+    selection: Annotated[SelectionSettings | None, BARE] = None

@@ -1,0 +1,59 @@
+"""Refusing a selector that descends from what its split holds out.
+
+A fold's own training problems are checked with the folds. These are the others that a prediction
+can learn from: the suites of `also_train_on`, and those that taught its features' encoder.
+"""
+
+import warnings
+from collections.abc import Iterator, Sequence
+
+from affela_assets.assets.layout import Layout
+from affela_assets.assets.scopes import POOLED, Scope
+from affela_assets.assets.selection.setups import SelectorSetup
+from affela_assets.core.errors import InputError
+from affela_assets.core.protocols import Separating
+from affela_assets.core.records import Fold
+from affela_assets.selection.families import family
+from affela_assets.selection.splits import SuiteProblem
+
+
+def teachers(setup: SelectorSetup, layout: Layout) -> Iterator[tuple[str, Scope]]:
+    """Each further source of training problems, with what to call it."""
+    if setup.extra:
+        yield "also_train_on", setup.extra
+    dim = None if setup.split.dim == POOLED else setup.split.dim
+    for part in setup.view.parts:
+        if suite := layout.learns_from.get(part.name):
+            what = f"the encoder of {part.name!r} trains on {suite!r}, which"
+            yield what, Scope(setup.split.dim, layout.partitions(dim, suite))
+
+
+def refuse_leak(
+    what: str,
+    others: Sequence[SuiteProblem],
+    split: object,
+    problems: Sequence[SuiteProblem],
+    folds: Sequence[Fold],
+) -> None:
+    """A split that does not say what it keeps apart is taken to do so with families, if it does."""
+    sides = [([problems[i] for i in f.train], [problems[i] for i in f.test]) for f in folds]
+    by_family = not isinstance(split, Separating) and all(
+        set(map(family, train)).isdisjoint(map(family, test)) for train, test in sides
+    )
+    for fold, (_, tested) in zip(folds, sides, strict=True):
+        ids, families = {p.problem_id for p in tested}, set(map(family, tested))
+        leaks = [p.problem_id in ids or (by_family and family(p) in families) for p in others]
+        if isinstance(split, Separating):
+            leaks = list(leaks | split.relatives(tested, others))
+        if any(leaks):
+            raise InputError(
+                f"{what} has {others[leaks.index(True)].problem_id!r}, and the fold "
+                f"{fold.name} tests on it or its relatives; that would leak. Train on other "
+                "problems, or keep the selector from this split with `only` or `suites`"
+            )
+
+
+def warn_of_sealed(what: str, scope: Scope, layout: Layout) -> None:
+    shards = map(layout.shards.__getitem__, scope.partitions)
+    if count := sum(shard.is_sealed(spec) for shard in shards for spec in shard.specs):
+        warnings.warn(f"{what} has {count} sealed problems, kept for testing only", stacklevel=1)

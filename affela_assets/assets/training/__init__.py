@@ -1,0 +1,1 @@
+"""The `encoders` section: training the networks behind learned features."""

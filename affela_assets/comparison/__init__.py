@@ -1,0 +1,1 @@
+"""Comparing feature sets: signal to noise, correlation and linear SVRs."""

@@ -1,0 +1,1 @@
+"""Jobs, their fingerprints, and running and planning them. It knows no science."""

@@ -1,1 +1,0 @@
-"""Reading researchers' own tables."""

@@ -1,0 +1,1 @@
+"""Choosing an algorithm from features: splits, selectors, feature search and ranking."""

@@ -1,0 +1,59 @@
+"""Any scikit-learn regressor as a selector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from affela_assets.core.errors import InputError
+from affela_assets.core.protocols import Selector
+from affela_assets.core.records import Floats, ProblemSpec
+from affela_assets.selection.preparation import impute_and_scale
+from affela_assets.selection.selectors.forest import MAX_TREES
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """Fits a fresh copy of `model` on imputed, min-max scaled features.
+
+    A model of one output is fitted once per algorithm. Unset random states get the fold's seed.
+    """
+
+    model: Any
+
+    def predict(
+        self,
+        train: Floats,
+        losses: Floats,
+        test: Floats,
+        problems: Sequence[ProblemSpec],
+        seed: int,
+    ) -> Floats:
+        from sklearn.base import clone
+        from sklearn.multioutput import MultiOutputRegressor
+        from sklearn.utils import get_tags
+
+        model = clone(self.model)
+        unset = [key for key, value in model.get_params().items() if value is None]
+        model.set_params(**{key: seed for key in unset if key.endswith("random_state")})
+        if not get_tags(model).target_tags.multi_output:
+            model = MultiOutputRegressor(model)
+        train, test = impute_and_scale(train, test)
+        return np.asarray(model.fit(train, losses).predict(test), dtype=np.float64)
+
+
+def as_selector(component: Any) -> Selector:
+    """The component itself, or the selector around it if it is a scikit-learn regressor."""
+    name = type(component).__name__
+    if not hasattr(component, "get_params"):
+        if not isinstance(component, Selector):
+            raise InputError(f"{name} is not a selector: it has no predict method")
+        return component
+    from sklearn.base import is_regressor
+
+    if not hasattr(component, "__sklearn_tags__") or not is_regressor(component):
+        raise InputError(f"{name} is not a regressor; a selector predicts each algorithm's loss")
+    if isinstance(trees := getattr(component, "n_estimators", 0), int) and trees > MAX_TREES:
+        raise InputError(f"n_estimators: {trees:,} passes the limit of {MAX_TREES:,}")
+    return Estimator(component)

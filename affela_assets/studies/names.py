@@ -1,0 +1,79 @@
+"""Which file a study's name stands for. In one data folder, a name means one study everywhere.
+
+It means the file that the study was run from by path; else the one in `studies/`; else ours.
+"""
+
+import shlex
+from pathlib import Path
+
+from affela_assets.core.errors import InputError, unknown
+from affela_assets.warehouse.folder import DataFolder
+from affela_assets.warehouse.manifest import manifests
+
+BUNDLED = Path(__file__).parent / "bundled"
+_SUFFIXES = (".yaml", ".yml")
+# DuckDB's own schemas and catalogs, and ours.
+_RESERVED = {"main", "memory", "temp", "system", "information_schema", "pg_catalog", "affela"}
+
+
+def is_path(study: str) -> bool:
+    return Path(study).suffix.lower() in _SUFFIXES
+
+
+def check_name(name: str) -> None:
+    if name.lower() in _RESERVED or name.lower() == "_affela":
+        raise InputError(f"{name!r} is a schema name that the database keeps; rename the file")
+
+
+def listed(directory: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(directory.glob("[!.]*")) if is_path(path.name)}
+
+
+def _by_name(folder: DataFolder) -> dict[str, Path]:
+    return listed(BUNDLED) | listed(folder.studies)
+
+
+def _meanings(folder: DataFolder) -> dict[str, Path]:
+    """With the files that have gone since they were run, whose names no bundled study takes."""
+    found, own = _by_name(folder), listed(folder.studies)
+    for manifest in manifests(folder):
+        if manifest.source and (Path(manifest.source).is_file() or manifest.study not in own):
+            found[manifest.study] = Path(manifest.source)
+    return found
+
+
+def known_studies(folder: DataFolder) -> dict[str, Path]:
+    return {name: path for name, path in _meanings(folder).items() if path.is_file()}
+
+
+def outside_source(folder: DataFolder, path: Path) -> str | None:
+    """The path to remember for a study file that its name alone would not find."""
+    usual = _by_name(folder).get(path.stem)
+    return None if usual and usual.resolve() == path.resolve() else str(path)
+
+
+def locate(folder: DataFolder, study: str, replace: bool = False) -> Path:
+    """The file that a name or path stands for. `replace` gives up a file that has gone."""
+    if is_path(study):
+        if not Path(study).is_file():
+            raise InputError(f"no study file at {study}")
+        return Path(study).resolve()
+    known, usual = _meanings(folder), _by_name(folder)
+    if study not in known:
+        raise unknown("study", study, [*sorted(known), "or the path of a .yaml file"])
+    if known[study].is_file():
+        return known[study]
+    if replace and study in usual:
+        return usual[study]
+    again = f", or `affela run {shlex.quote(study)} --replace` for the bundled study"
+    raise InputError(
+        f"the study {study!r} was run from {known[study]}, which is gone. "
+        f"Give the file's new path{again if study in usual else ''}"
+    )
+
+
+def rivals(folder: DataFolder, path: Path) -> list[Path]:
+    """Other files that have been run under this file's name, in any letter case."""
+    known = known_studies(folder)
+    run = [m.study for m in manifests(folder) if m.study.lower() == path.stem.lower()]
+    return [known[n] for n in run if n in known and known[n].resolve() != path.resolve()]

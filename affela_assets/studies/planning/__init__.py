@@ -1,1 +1,0 @@
-"""What is left of a study, and what it will cost."""

@@ -1,1 +1,0 @@
-"""The stages that are computed problem by problem."""
