@@ -46,7 +46,9 @@ def test_chosen_repeats_the_predictions_of_each_folds_winner(tmp_path):
 
 def test_the_held_out_class_has_no_say_in_its_choice(tmp_path):
     plain, spoilt = MadeUp(tmp_path / "plain"), MadeUp(tmp_path / "spoilt")
-    held = np.array([1 in (s.function_1, s.function_2) for s in spoilt.layout.specs()])[:, None]
+    held = np.array([1 in (s.function_1, s.function_2) for s in spoilt.pipeline().layout.specs()])[
+        :, None
+    ]
     task = spoilt.task
     spoilt.task = replace(
         task,

@@ -4,9 +4,6 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import safetensors.numpy
-from affela_assets.studies.pipeline import ChecksFailed
-from affela_assets.studies.stages import samples
-from affela_assets.studies.training.tables import EVALUATIONS
 
 from affela_assets import load_encoder
 from affela_assets.assets import samples

@@ -2,28 +2,13 @@ description: >-
   Other features and selectors on Petelin and Cenikj's problems and split. The selector "chosen" is,
   for each held-out class, the one that did best on classes held out of the other 23.
 
-# Down to `performance`, this repeats group_generalization, whose partitions it reuses if it can.
-dimensions: [5]
+extends: group_generalization
+without: [features.ela, selection.feature_sets]
+
 problems:
-  affine:
-    instances: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
-    alphas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
-    same_function: true
-    floor: 1.0e-20
   random: {count: 1584, seed: 1}  # Only ever trained on. The encoders learnt from other seeds.
-problems_per_partition: 1584
-samples: {points: 500}
-algorithms:
-  ga: {population: 20}
-  de: {population: 20, CR: 0.1}
-  pso: {population: 20}
-  es: {population: 20, offspring: 200, start: uniform}
-  cmaes: {population: 20}
-runs: {evaluations: 10000, seeds: 30}
-performance: {floor: 1.0e-20}
 
 features:
-  scaled_ela: {kind: ela, dialect: pflacco, blocks: 3, scaling: minmax}
   ranked_ela:
     kind: ela
     dialect: pflacco
@@ -34,7 +19,6 @@ features:
   deep_ela: {}
 
 selection:
-  target: mean_rank
   feature_sets:
     scaled_ela: {}
     ranked_ela: {}
@@ -60,8 +44,5 @@ selection:
       also_train_on: [random]
       only: {feature_sets: [learned, classical]}
   splits:
-    unseen_class:
-      train_instances: [1, 2, 3, 4, 5]
-      test_instances: [6, 7, 8, 9, 10]
-      suites: [affine]
+    unseen_class: {suites: [affine]}
   choice: {folds: 4, problems: 2000}
