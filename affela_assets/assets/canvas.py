@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from affela_assets.assets import charts
 from affela_assets.assets.concept import Figure
 
 # Okabe and Ito's colours, without the yellow. A marker and a dash repeat what a colour says.
@@ -41,6 +42,11 @@ def pictures(figure: Figure, rows: Any) -> Iterator[Picture]:
         words = list(map(_in_words, figure.per, keys))
         with rc_context(_STYLE):
             drawn = figure.draw(part.reset_index(drop=True))
+            if isinstance(drawn, dict):
+                svg = charts.to_svg(charts.whole(drawn, part, ", ".join(words)))
+                labels = tuple(map(str, keys)), ", ".join(words)
+                yield Picture(*labels, charts.to_png(svg), charts.to_pdf(svg))
+                continue
             drawn.suptitle(", ".join(short(word, 60) for word in words), fontsize=10)
             png, pdf = io.BytesIO(), io.BytesIO()
             drawn.savefig(png, format="png", dpi=140)

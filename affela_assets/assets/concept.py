@@ -1,8 +1,8 @@
 """What a concept gives a study: its keys, its jobs, and what is shown of their tables."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -10,6 +10,7 @@ from affela_assets.assets.layout import Layout
 from affela_assets.core.names import identifier
 from affela_assets.engine.job import Job
 from affela_assets.studies.keys import StudyKeys
+from affela_assets.warehouse.database import Connection
 from affela_assets.warehouse.tables import View
 
 _TABLE = re.compile(r"\{study\}\.(\w+)")
@@ -20,12 +21,14 @@ K = TypeVar("K", bound=StudyKeys)
 class Summary:
     """A query, shown if the study has its tables and it returns rows.
 
-    In `sql`, `{study}.` stands before the name of each table.
+    In `sql`, `{study}.` stands before the name of each table. `derive` turns the query's data
+    frame into the one that is shown, for what SQL cannot compute, such as a t interval.
     """
 
     title: str
     caption: str
     sql: str
+    derive: Callable[[Any], Any] | None = field(default=None, kw_only=True)
 
     @cached_property
     def tables(self) -> frozenset[str]:
@@ -38,12 +41,29 @@ class Summary:
     def query(self, study: str) -> str:
         return self.sql.replace("{study}", identifier(study))
 
+    def rows(self, connection: Connection, study: str) -> Any:
+        rows = connection.execute(self.query(study)).df()
+        return self.derive(rows) if self.derive and len(rows) else rows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Summary):
+    """`title` is a question and `caption` tells how it is judged. `say` answers it from the rows.
+
+    It yields a few whole sentences, the main one first, each with its number and interval (see
+    `assets.wording`). It calls something better only if the paired interval excludes zero, and
+    otherwise says that this was not shown.
+    """
+
+    say: Callable[[Any], Iterable[str]]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Figure(Summary):
     """`draw` turns the query's data frame into one picture for each value of the columns `per`.
 
-    Raise `version` with any change to what `draw` draws.
+    It returns a Vega-Lite chart (see `assets.charts`), which is interactive in the report, or a
+    matplotlib figure (see `assets.canvas`). Raise `version` with any change to what it draws.
     """
 
     name: str
@@ -51,19 +71,22 @@ class Figure(Summary):
     draw: Callable[[Any], Any]
     version: int = 1
 
-    not_fingerprinted: ClassVar[tuple[str, ...]] = ("draw",)
+    not_fingerprinted: ClassVar[tuple[str, ...]] = ("draw", "derive")
 
 
 class Concept(Generic[K]):
     """One part of a study. It joins every study once `assets.catalog` lists it.
 
     `keys` has its top-level keys of the study file, and inherits those of other concepts that it
-    reads. `summaries` and `figures` go into the report. `affela run` ends with the `headline` of
-    the last concept whose tables the study has.
+    reads. The report opens with the `findings`, and `figures` and `summaries` follow, main ones
+    first. Each of the `terms` is explained where the report first uses it. `affela run` ends with
+    the `headline` of the last concept whose tables the study has, and with the findings.
     """
 
     keys: ClassVar[type[StudyKeys]] = StudyKeys
     views: ClassVar[tuple[View, ...]] = ()
+    findings: ClassVar[tuple[Finding, ...]] = ()
+    terms: ClassVar[Mapping[str, str]] = {}
     summaries: ClassVar[tuple[Summary, ...]] = ()
     figures: ClassVar[tuple[Figure, ...]] = ()
     headline: ClassVar[Summary | None] = None

@@ -50,7 +50,7 @@ class FigureJob(Job):
         with duckdb.connect() as connection:
             for table in self.figure.tables:
                 connection.register(table, work.read(table))
-            rows = connection.execute(self.figure.sql.replace("{study}.", "")).df()
+            rows = self.figure.rows(connection, "main")
         return {ASSET: PICTURES.from_rows(draw(self.figure, rows))}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import create_model
 
 from affela_assets.assets.catalog import CONCEPTS
-from affela_assets.assets.concept import Concept, Figure, Summary
+from affela_assets.assets.concept import Concept, Figure, Finding, Summary
 from affela_assets.assets.figures import figure_jobs
 from affela_assets.assets.layout import Layout
 from affela_assets.core.errors import InputError
@@ -27,6 +27,14 @@ def study_keys(concepts: Concepts = CONCEPTS) -> type[StudyKeys]:
 def _joined(keys: tuple[type[StudyKeys], ...]) -> type[StudyKeys]:
     bases = (k for k in keys if not any(other is not k and issubclass(other, k) for other in keys))
     return create_model("StudyFile", __base__=tuple(bases))
+
+
+def findings(concepts: Concepts = CONCEPTS) -> list[Finding]:
+    return [finding for concept in reversed(concepts) for finding in concept.findings]
+
+
+def terms(concepts: Concepts = CONCEPTS) -> dict[str, str]:
+    return {term: meaning for concept in concepts for term, meaning in concept.terms.items()}
 
 
 def figures(concepts: Concepts = CONCEPTS) -> list[Figure]:
