@@ -11,10 +11,11 @@ _HOMES = {
     "bbob": "problems.bbob",
     "ela": "features.api",
     "load_encoder": "encoders.api",
+    "open_study": "notebook",
     "optimize": "optimizers.api",
 }
 
-__all__ = ["affine", "bbob", "ela", "load_encoder", "optimize"]
+__all__ = ["affine", "bbob", "ela", "load_encoder", "open_study", "optimize"]
 
 
 def __getattr__(name: str) -> object:
