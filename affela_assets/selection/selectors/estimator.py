@@ -1,6 +1,7 @@
 """Any scikit-learn regressor as a selector."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,10 +38,13 @@ class Estimator:
         model = clone(self.model)
         unset = [key for key, value in model.get_params().items() if value is None]
         model.set_params(**{key: seed for key in unset if key.endswith("random_state")})
-        if not get_tags(model).target_tags.multi_output:
-            model = MultiOutputRegressor(model)
         train, test = impute_and_scale(train, test)
-        return np.asarray(model.fit(train, losses).predict(test), dtype=np.float64)
+        if get_tags(model).target_tags.multi_output:
+            # A pipeline has its last step's tags, though SelectKBest before it takes one output.
+            with suppress(ValueError):
+                return np.asarray(model.fit(train, losses).predict(test), dtype=np.float64)
+        each = MultiOutputRegressor(model).fit(train, losses)
+        return np.asarray(each.predict(test), dtype=np.float64)
 
 
 def as_selector(component: Any) -> Selector:
