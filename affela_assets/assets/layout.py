@@ -114,6 +114,7 @@ class Layout:
     feature_sets: dict[str, FeatureColumns] = field(default_factory=dict)
     learns_from: dict[str, str | None] = field(default_factory=dict)
     algorithms: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)  # How the user's files were understood.
 
     def components(
         self,

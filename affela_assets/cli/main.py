@@ -22,8 +22,12 @@ app = typer.Typer(
 
 def _open(study: str, replace: bool = False) -> Any:
     from affela_assets.assets.study import open_named
+    from affela_assets.cli.output import notes
 
-    return open_named(study, replace)
+    pipeline = open_named(study, replace)
+    for note in pipeline.layout.notes:
+        notes.print(note)
+    return pipeline
 
 
 def _results(study: str) -> Any:
@@ -114,6 +118,8 @@ def features(
     objective: shared.Objective = None,
     coordinates: shared.Coordinates = None,
     ids: shared.Ids = None,
+    drop: shared.Drop = None,
+    skip: shared.Skip = None,
     lower: shared.Bound = None,
     upper: shared.Bound = None,
     maximize: shared.Maximize = False,
@@ -123,7 +129,7 @@ def features(
     """Compute the landscape features of your own sample."""
     from affela_assets.cli.samples import SampleColumns, SampleFile, features
 
-    columns = SampleColumns(objective, coordinates or (), ids or (), maximize)
+    columns = SampleColumns(objective, coordinates or (), ids or (), maximize, drop or (), skip)
     source = SampleFile(file, sheet, columns, shared.numbers(lower), shared.numbers(upper))
     features(source, dialect, scaling, learned, form)
 
@@ -137,12 +143,11 @@ def recommend(
     feature_sets: Annotated[
         list[str] | None, Option("--feature-set", help="Use only this set of the study's.")
     ] = None,
-    selector: Annotated[
-        str | None, Option(help="Apply this selector, as the study evaluated it.")
-    ] = None,
     objective: shared.Objective = None,
     coordinates: shared.Coordinates = None,
     ids: shared.Ids = None,
+    drop: shared.Drop = None,
+    skip: shared.Skip = None,
     lower: shared.Bound = None,
     upper: shared.Bound = None,
     maximize: shared.Maximize = False,
@@ -150,12 +155,11 @@ def recommend(
     form: Annotated[Literal["table", "json"], Option("--format")] = "table",
 ) -> None:
     """Rank the optimisers for your own sample."""
-    from affela_assets.cli.recommend import recommend
-    from affela_assets.cli.samples import SampleColumns, SampleFile
+    from affela_assets.cli.samples import SampleColumns, SampleFile, recommend
 
-    columns = SampleColumns(objective, coordinates or (), ids or (), maximize)
+    columns = SampleColumns(objective, coordinates or (), ids or (), maximize, drop or (), skip)
     source = SampleFile(file, sheet, columns, shared.numbers(lower), shared.numbers(upper))
-    recommend(source, study, feature_sets or (), form, selector)
+    recommend(source, study, feature_sets or (), form)
 
 
 @app.command()

@@ -28,6 +28,10 @@ Coordinates = Annotated[
 Ids = Annotated[
     list[str] | None, Option("--id", metavar="COLUMN", help="Tells many samples in one file apart.")
 ]
+Drop = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave this column out.")]
+Skip = Annotated[
+    list[str] | None, Option(metavar="LABEL", help="Leave out the rows with this label, as Total.")
+]
 Bound = Annotated[
     str | None,
     Option(

@@ -14,7 +14,7 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.names import slug
 from affela_assets.core.yaml_text import dump_yaml, load_yaml
 from affela_assets.formats.grids import MAX_BYTES
-from affela_assets.formats.matrices import Matrix, filled, matrix_in, pivot
+from affela_assets.formats.matrices import Matrix, MatrixColumns, filled, matrix_in, pivot
 from affela_assets.formats.sheets import Sheet
 
 # A run that fails to finish counts as ten times the cutoff: PAR10.
@@ -82,7 +82,9 @@ def read_scenario(folder: Path) -> Scenario:
     else:
         values[failed & np.isnan(values)] = np.inf
     performance = pivot(list(zip(ids, repeats, strict=True)), algorithms, values, runs)
-    return Scenario(matrix_in(_sheet(folder, "feature_values.arff"), ""), performance)
+    return Scenario(
+        matrix_in(_sheet(folder, "feature_values.arff"), "", MatrixColumns()), performance
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Numbers as people write them: with a decimal point or comma, and perhaps thousands marks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
@@ -30,6 +31,12 @@ def is_missing(cell: str) -> bool:
 def is_number(cell: str) -> bool:
     cell = cell.translate(_PLAIN)
     return any(pattern.fullmatch(cell) for pattern in (*_PATTERNS.values(), _INFINITE))
+
+
+def is_text(cells: Iterable[str]) -> bool:
+    """Whether most of the cells that are not missing are words."""
+    kinds = Counter(is_number(cell) for cell in cells if not is_missing(cell))
+    return kinds[False] > kinds[True]
 
 
 def parse(cell: str, mark: Mark) -> float | None:

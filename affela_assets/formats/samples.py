@@ -1,4 +1,8 @@
-"""Points and objective values from a user's table."""
+"""Points and objective values from a user's table.
+
+The user's choice of columns always holds. A column that they did not name gets a role only where
+the table can be read in one way.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,22 +15,31 @@ from affela_assets.core.records import Floats
 from affela_assets.formats.sheets import Sheet
 
 # What pandas, R and people call a column that only counts rows.
-_INDEX = re.compile(
-    r"|#|unnamed: ?\d+|\.\.\.\d+|level_\d+|index|idx|id|no\.?|nr\.?|row|point|run|trial"
+INDEX = re.compile(
+    r"|#|unnamed: ?\d+|\.\.\.\d+|level_\d+|index|idx|id|no\.?|nr\.?|number|row|point|run|trial"
     r"|eval(uation)?s?|iter(ation)?",
     re.I,
 )
 _COORDINATE = re.compile(r"x[ _.]?\d+", re.I)
+_OBJECTIVE = re.compile(
+    r"f|f ?[_(]?x\)?|f?_?val(ue)?|obj(ective)?(.?value)?"
+    r"|fitness|loss|cost|score|error|result|target",
+    re.I,
+)
+_OPTUNA_VALUE = re.compile(r"values?(_.+)?", re.I)
+_OPTUNA_PARAMETER = re.compile(r"params_.+", re.I)
 
 
 @dataclass(frozen=True)
 class SampleColumns:
-    """The user's choices, each by name or number. What is not chosen is worked out."""
+    """The user's choices, each by name or number. `skip` is as for `Sheet.without`."""
 
     objective: str | None = None
     coordinates: Sequence[str] = ()
     ids: Sequence[str] = ()
     maximize: bool = False
+    drop: Sequence[str] = ()
+    skip: Sequence[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -40,28 +53,35 @@ class OwnSample:
 
 def samples_in(sheet: Sheet, chosen: SampleColumns) -> tuple[list[OwnSample], list[str]]:
     """The table's samples, and notes on how it was read."""
-    ids = [sheet.choose(name) for name in chosen.ids]
-    groups = _groups(sheet, ids)
-    objective = _objective(sheet, chosen, ids)
-    rest = [i for i in range(len(sheet.names)) if i != objective and i not in ids]
-    notes = list(sheet.notes)
-    if chosen.coordinates:
-        coordinates = [sheet.choose(name) for name in chosen.coordinates]
-        if not set(coordinates) <= set(rest) or len(set(coordinates)) < len(coordinates):
-            raise InputError("a column can be only one of: a coordinate, the objective, an id")
-    else:
-        coordinates = [i for i in rest if not _is_label(sheet, i, rest, list(groups.values()))]
+    sheet, notes = sheet.without(chosen.drop, chosen.skip), list(sheet.notes)
+    ids, coordinates = ([*map(sheet.choose, names)] for names in (chosen.ids, chosen.coordinates))
+    objective = None if chosen.objective is None else sheet.choose(chosen.objective)
+    named = [*ids, *coordinates, *([] if objective is None else [objective])]
+    if len(set(named)) < len(named):
+        raise InputError("a column can be only one of: a coordinate, the objective, an id")
+    free = [i for i in sheet.usable if i not in named]
+    if trials := _is_optuna(sheet):
+        sheet = _complete_trials(sheet, notes)
+        coordinates = coordinates or _matching(sheet, free, _OPTUNA_PARAMETER)
+    if objective is None:
+        values = _matching(sheet, free, _OPTUNA_VALUE) if trials else []
+        objective = _only(sheet, values or _plausible_objectives(sheet, free, bool(coordinates)))
+    y = sheet.numbers(objective) * (-1 if chosen.maximize else 1)
+    groups, evaluated = _groups(sheet, ids), np.isfinite(y)
+    if not coordinates:
+        rest = [i for i in free if i != objective]
+        coordinates = _coordinates(sheet, rest, list(groups.values()), evaluated.tolist())
     if not coordinates:
         raise InputError(f"has no coordinates beside the objective {sheet.label(objective)}")
+    if words := [i for i in coordinates if sheet.is_text(i)]:
+        raise InputError(f"{sheet.labels(words)} holds text, and cannot be a coordinate; drop it")
     X = np.column_stack([sheet.numbers(i) for i in coordinates])
-    y = sheet.numbers(objective) * (-1 if chosen.maximize else 1)
 
-    used = f"coordinates: {', '.join(map(sheet.label, coordinates))}; objective: "
+    used = "Optuna's trials; " * trials + f"coordinates: {sheet.labels(coordinates)}; objective: "
     used += sheet.label(objective) + (", maximised" if chosen.maximize else ", minimised")
-    if ignored := [sheet.label(i) for i in rest if i not in coordinates]:
-        used += f"; not used: {', '.join(ignored)}"
+    if ignored := [i for i in range(len(sheet.names)) if i not in (*ids, *coordinates, objective)]:
+        used += f"; not used: {sheet.labels(ignored)}"
     notes.append(used)
-    evaluated = np.isfinite(y)
     if len(lacking := np.argwhere(~np.isfinite(X) & evaluated[:, None])):
         row, column = lacking[0]
         raise InputError(f"line {sheet.lines[row]}: {sheet.label(coordinates[column])} is missing")
@@ -79,6 +99,29 @@ def samples_in(sheet: Sheet, chosen: SampleColumns) -> tuple[list[OwnSample], li
     return samples, notes
 
 
+def _matching(sheet: Sheet, columns: Sequence[int], pattern: re.Pattern[str]) -> list[int]:
+    return [i for i in columns if pattern.fullmatch(sheet.names[i])]
+
+
+def _is_optuna(sheet: Sheet) -> bool:
+    """Whether it is a table from Optuna's `study.trials_dataframe()`."""
+    return all(any(map(kind.fullmatch, sheet.names)) for kind in (_OPTUNA_VALUE, _OPTUNA_PARAMETER))
+
+
+def _complete_trials(sheet: Sheet, notes: list[str]) -> Sheet:
+    """A pruned trial has a value too, but only an intermediate one."""
+    if (column := sheet.find("state")) is None:
+        return sheet
+    states = [state.upper().removeprefix("TRIALSTATE.") for state in sheet.texts(column)]
+    if others := [row for row, state in enumerate(states) if state != "COMPLETE"]:
+        notes.append(
+            f"warning: left out {len(others)} of {len(states)} trials, whose state is "
+            f"{' or '.join(sorted({states[row] or 'empty' for row in others}))}, the first on "
+            f"line {sheet.lines[others[0]]}"
+        )
+    return sheet.rows([row for row, state in enumerate(states) if state == "COMPLETE"])
+
+
 def _groups(sheet: Sheet, ids: list[int]) -> dict[tuple[str, ...], list[int]]:
     texts = [sheet.texts(i) for i in ids]
     groups: dict[tuple[str, ...], list[int]] = {}
@@ -89,45 +132,74 @@ def _groups(sheet: Sheet, ids: list[int]) -> dict[tuple[str, ...], list[int]]:
     return groups
 
 
-def _objective(sheet: Sheet, chosen: SampleColumns, ids: list[int]) -> int:
-    if chosen.objective is not None:
-        return sheet.choose(chosen.objective)
-    taken = {*ids, *map(sheet.choose, chosen.coordinates)}
-    if (named := sheet.find("y")) is not None and named not in taken:
-        return named
-    last = max(set(range(len(sheet.names))) - taken, default=None)
-    if last is None or sheet.is_text(last) or _COORDINATE.fullmatch(sheet.names[last]):
+def _plausible_objectives(sheet: Sheet, free: list[int], coordinates_known: bool) -> list[int]:
+    """The column y, or else the last; with every other that its name makes as likely."""
+    numeric = [i for i in free if not sheet.is_text(i)]
+    found = _matching(sheet, numeric, _OBJECTIVE)
+    if sheet.find("e") is not None:  # Then f is the sixth of a, b, c and so on.
+        found = [i for i in found if i != sheet.find("f")]
+    if (y := sheet.find("y")) in numeric:
+        others = [i for i in numeric if not INDEX.fullmatch(sheet.names[i])]
+        # Beside x, y may be the second coordinate.
+        pair = (x := sheet.find("x")) == y - 1 and x in numeric and not coordinates_known
+        return [y, *found, *([i for i in others if i not in (x, y)][-1:] if pair else [])]
+    if not free or free[-1] not in numeric or _COORDINATE.fullmatch(sheet.names[free[-1]]):
         raise InputError("no column is named y, nor is the last an objective; choose the objective")
-    return last
+    return [*found, free[-1]]
 
 
-def _is_label(sheet: Sheet, column: int, rest: list[int], groups: list[list[int]]) -> bool:
-    """Whether the column is an index or a remark. What may also be a coordinate is refused."""
-    name, label = sheet.names[column], sheet.label(column)
-    has_header = any(sheet.names)
-    if sheet.is_text(column):
-        texts = sheet.texts(column)
-        if all(len({texts[row] for row in rows} - {""}) in (0, 1, len(rows)) for rows in groups):
-            return True
-        raise InputError(f"{label} holds text; make it the id, or choose the coordinates")
-    values = sheet.numbers(column)
+def _only(sheet: Sheet, objectives: list[int]) -> int:
+    if len(set(objectives)) > 1:
+        raise InputError(
+            f"the objective may be {' or '.join(map(sheet.label, sorted(set(objectives))))}; "
+            "choose the objective, with `objective` in a study or --objective"
+        )
+    return objectives[0]
+
+
+def _coordinates(
+    sheet: Sheet, rest: list[int], groups: list[list[int]], evaluated: list[bool]
+) -> list[int]:
+    """The columns that are neither an index nor a remark. What may be either is refused."""
+    found, advice = [], "drop it, make it the id, or choose the coordinates"
+    for column in rest:
+        name, label = sheet.names[column], sheet.label(column)
+        if sheet.is_text(column):
+            texts = sheet.texts(column)
+            cells = ([texts[row] for row in rows if evaluated[row]] for rows in groups)
+            if any(len(set(own) - {""}) not in (0, 1, len(own)) for own in cells):
+                raise InputError(f"{label} holds text; {advice}")
+        elif _COORDINATE.fullmatch(name) and np.isfinite(sheet.numbers(column)).any():
+            found.append(column)
+        elif (index := _is_index(sheet, column, groups, len(rest) == 1)) is None:
+            raise InputError(f"{label} may be an index or a coordinate; {advice}")
+        elif not index:
+            found.append(column)
+    numbered = _matching(sheet, found, _COORDINATE)
+    if len(numbered) > 1 and (odd := [i for i in found if i not in numbered]):
+        raise InputError(
+            f"{sheet.labels(odd)} may or may not be a coordinate like {sheet.label(numbered[0])}; "
+            "drop it, or choose the coordinates"
+        )
+    return found
+
+
+def _is_index(sheet: Sheet, column: int, groups: list[list[int]], alone: bool) -> bool | None:
+    """Whether a column of numbers is empty or only labels the rows; None if that is in doubt."""
+    name, has_header, values = sheet.names[column], any(sheet.names), sheet.numbers(column)
     if np.isnan(values).all():
         return True
-    if _COORDINATE.fullmatch(name):
-        return False
-    whole = bool((values == np.round(values)).all())
-    distinct = all(len(np.unique(values[rows])) == len(rows) for rows in groups)
-    if has_header and _INDEX.fullmatch(name):
-        if whole and (distinct or not name):
+    whole, parts = bool((values == np.round(values)).all()), [values[rows] for rows in groups]
+    distinct = whole and all(len(np.unique(part)) == len(part) for part in parts)
+    if has_header and INDEX.fullmatch(name) and (whole or not name):
+        return distinct or (whole and not name) or None
+    if distinct and not alone:
+        if all((np.diff(part) == 1).all() for part in parts):
             return True
-        if whole or not name:
-            raise InputError(f"{label} may not be a coordinate; make it the id, or choose those")
-    counts = whole and all((np.diff(values[rows]) == 1).all() for rows in groups)
-    if counts and len(rest) > 1:
-        return True
-    if whole and distinct and not has_header and column == 0:
-        raise InputError(f"{label} may be an index or a coordinate; choose the coordinates")
-    return False
+        # A counter stays nearly free of gaps when the rows are sorted, or a few are deleted.
+        if all(len(part) > 4 and np.ptp(part) < 1.25 * len(part) for part in parts):
+            return None
+    return None if distinct and not has_header and column == 0 else False
 
 
 def box(X: Floats, lower: Sequence[float], upper: Sequence[float]) -> tuple[Floats, Floats]:

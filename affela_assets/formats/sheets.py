@@ -1,18 +1,21 @@
 """Any table that a user saved, as named columns. Every user's table is read through here."""
 
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.records import Floats
-from affela_assets.formats import grids, numbers
+from affela_assets.formats import grids, headers, numbers
 from affela_assets.formats.grids import MAX_BYTES, MAX_CELLS, Row
 
-_PROBED_ROWS = 50
+SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|overall|mean|average|avg\.?|median|gesamt|summe):?", re.I
+)
+"""What people call a row or column that is made of the others."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,14 @@ class Sheet:
     lines: Sequence[int]
     mark: numbers.Mark = "."
     notes: list[str] = field(default_factory=list)
+    dropped: frozenset[int] = frozenset()
+
+    @property
+    def usable(self) -> list[int]:
+        return [column for column in range(len(self.names)) if column not in self.dropped]
+
+    def labels(self, columns: Iterable[int]) -> str:
+        return ", ".join(map(self.label, columns))
 
     def label(self, column: int) -> str:
         return self.names[column] or f"column {column + 1}"
@@ -34,7 +45,7 @@ class Sheet:
     def find(self, *names: str) -> int | None:
         """The column with the first of `names` that there is, in any case and spacing."""
         for name in names:
-            found = [i for i, own in enumerate(self.names) if own and _plain(own) == _plain(name)]
+            found = [i for i in self.usable if name and _plain(self.names[i]) == _plain(name)]
             exact = [i for i in found if self.names[i] == name]
             if len(found) > 1 and len(exact) != 1:
                 raise InputError(f"{len(found)} columns are named {name!r}")
@@ -46,13 +57,13 @@ class Sheet:
         """The column that the user means by a name or, failing that, by a number from 1."""
         if (column := self.find(name)) is not None:
             return column
-        if name.isdecimal() and 1 <= int(name) <= len(self.names):
+        if name.isdecimal() and int(name) - 1 in self.usable:
             return int(name) - 1
-        raise unknown("column", name, (n or i + 1 for i, n in enumerate(self.names)))
+        raise unknown("column", name, (self.names[i] or i + 1 for i in self.usable))
 
     def is_text(self, column: int) -> bool:
         cells = self.columns[column]
-        return not isinstance(cells, np.ndarray) and _is_text(cells[:1000])
+        return not isinstance(cells, np.ndarray) and numbers.is_text(cells[:1000])
 
     def texts(self, column: int) -> list[str]:
         cells = self.columns[column]
@@ -73,14 +84,43 @@ class Sheet:
             raise InputError(f"{place}: {cells[row]!r} is not a number{mixed}")
         return np.array(values, dtype=float)
 
+    def without(self, drop: Sequence[str], skip: Sequence[str] | None) -> "Sheet":
+        """Less the rows whose first filled cell is in `skip`, and the columns `drop`.
+
+        Unless `skip` is empty, a first or last row that may be a summary is refused.
+        """
+        sheet, dropped = self, [self.choose(name) for name in drop]
+        if skip := skip and [label for label in skip if label]:
+            heads = [_plain(self._head(row)) for row in range(len(self.lines))]
+            if absent := [label for label in skip if _plain(label) not in heads]:
+                raise InputError(f"no row starts with {absent[0]!r}, so it cannot be skipped")
+            skipped = set(map(_plain, skip))
+            sheet = self.rows([row for row, head in enumerate(heads) if head not in skipped])
+        for row in (-1, 0) if skip is None or skip else ():
+            if SUMMARY.fullmatch(head := sheet._head(row)):
+                raise InputError(
+                    f"line {sheet.lines[row]}: the row {head!r} may be a summary of the others. "
+                    f"Leave it out with `skip: [{head}]` in a study, or --skip. If it is data, "
+                    "keep it with `skip: []`, or --skip ''"
+                )
+        return replace(sheet, dropped=self.dropped.union(dropped))
+
+    def rows(self, kept: Sequence[int]) -> "Sheet":
+        if not kept:
+            raise InputError("has no rows left")
+        columns = [
+            cells[list(kept)] if isinstance(cells, np.ndarray) else [cells[row] for row in kept]
+            for cells in self.columns
+        ]
+        return replace(self, columns=columns, lines=[self.lines[row] for row in kept])
+
+    def _head(self, row: int) -> str:
+        cells = (column[row] for column in self.columns if not isinstance(column, np.ndarray))
+        return next(filter(None, cells), "")
+
 
 def _plain(name: str) -> str:
     return "".join(letter for letter in name.casefold() if letter not in " _-\u00a0")
-
-
-def _is_text(cells: Iterable[str]) -> bool:
-    kinds = Counter(numbers.is_number(cell) for cell in cells if not numbers.is_missing(cell))
-    return kinds[False] > kinds[True]
 
 
 def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
@@ -135,100 +175,7 @@ def _from_rows(source: Iterator[Row], usual_mark: numbers.Mark) -> Sheet:
     for row in source:
         _check_size(size := size + len(row[1]))
         rows.append(row)
-    if not rows:
-        raise InputError("holds no table")
-    notes = []
-    while len(rows) > 1 and _is_remark(rows[-1][1]):
-        notes.append(f"line {rows.pop()[0]} is taken for a footnote")
-    header, body, titles = _divide(rows)
-    notes += [f"line {line} is taken for a title" for line, _ in titles]
-    body = [(line, cells) for line, cells in body if cells != header and not _is_comment(cells)]
-    names, columns = _columns(header, body)
-    lines = [line for line, _ in body]
-    numeric = [cells for cells in columns if not _is_text(cells[:1000])]
+    names, columns, lines, notes = headers.table_in(rows)
+    numeric = [cells for cells in columns if not numbers.is_text(cells[:1000])]
     placed = (pair for cells in numeric for pair in zip(lines, cells, strict=True))
     return Sheet(names, columns, lines, numbers.decimal_mark(placed, usual_mark), notes)
-
-
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and _is_remark(cells)
-
-
-def _is_remark(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return len(filled) == 1 and not numbers.is_number(filled[0])
-
-
-def _divide(rows: list[Row]) -> tuple[list[str] | None, list[Row], list[Row]]:
-    """The header, the data, and the titles above them. The last rows show what data looks like."""
-    tail = [cells for _, cells in rows[len(rows) // 2 :][-_PROBED_ROWS:]]
-    used = [i for i in range(max(map(len, tail))) if any(_at(cells, i) for cells in tail)]
-    numeric = [i for i in used if not _is_text(_at(cells, i) for cells in tail)]
-    if len(used) < 2 or not numeric:
-        raise InputError(
-            "has no table of two or more columns with numbers; cells are separated by commas, "
-            "semicolons, tabs, bars or spaces"
-        )
-
-    def is_data(cells: list[str]) -> bool:
-        found = sum(numbers.is_number(_at(cells, i)) for i in numeric)
-        words = [c for i in numeric if not numbers.is_missing(c := _at(cells, i))]
-        full = len(cells) > used[-2] and all(_at(cells, i) for i in used if i not in numeric)
-        # One stray word among numbers is a slip, to be reported, and makes no title of the row.
-        return full and found >= max(1, len(words) - 1) and (found > 1 or len(words) == found)
-
-    start = next((i for i, (_, cells) in enumerate(rows) if is_data(cells)), len(rows))
-    if start == len(rows):
-        raise InputError("has no rows of numbers")
-    if _counts_columns(rows[start][1], [cells for _, cells in rows[start + 1 :][:_PROBED_ROWS]]):
-        start += 1
-    wide = [i for i in range(start) if sum(map(bool, rows[i][1])) >= len(used) - 1]
-    wide = [i for i in wide if len(rows[i][1]) > 1 and any(rows[i][1][1:])]
-    # A row that lacks all its numbers is data with gaps, not a header.
-    named = [i for i in wide if not all(numbers.is_missing(_at(rows[i][1], c)) for c in numeric)]
-    wide = named or wide
-    if len(wide) > 1 and sum(map(bool, rows[wide[-2]][1])) == sum(map(bool, rows[wide[-1]][1])):
-        lines = " and ".join(str(rows[i][0]) for i in wide[-2:])
-        raise InputError(f"lines {lines} both look like the header: neither has numbers")
-    if not wide:
-        return None, rows[start:], rows[:start]
-    return rows[wide[-1]][1], rows[wide[-1] + 1 :], rows[: wide[-1]]
-
-
-def _counts_columns(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether the row is the `0,1,2` that pandas writes over an array, and not a point."""
-    counted = [cell for cell in cells if numbers.is_number(cell)]
-    if len(counted) < 2 or counted != [str(i) for i in range(len(counted))]:
-        return False
-    if len(counted) < len(cells):
-        return not cells[0] or not numbers.is_number(cells[-1])
-    if all(cell.lstrip("-").isdecimal() for row in below for cell in row[:-1]):
-        raise InputError(f"the row {','.join(cells)} may be a header or a point; name the columns")
-    return True
-
-
-def _at(cells: list[str], column: int) -> str:
-    return cells[column] if column < len(cells) else ""
-
-
-def _columns(header: list[str] | None, body: list[Row]) -> tuple[list[str], list[list[str]]]:
-    if not body:
-        raise InputError("has a header but no rows")
-    filled = [max(i for i, cell in enumerate(cells) if cell) + 1 for _, cells in body]
-    width = Counter(filled).most_common(1)[0][0]
-    names = list(header or [])
-    if names[:1] == ["#"] and len(names) > width:
-        del names[0]
-    elif names:
-        names[0] = names[0].removeprefix("#").strip() or names[0]  # as NumPy writes a header
-    if header and len(names) == width - 1:
-        names.insert(0, "")  # R's write.table leaves the index out of the header
-    width = (
-        max(len(names), width) if header else Counter(len(c) for _, c in body).most_common(1)[0][0]
-    )
-    for (line, _), count in zip(body, filled, strict=True):
-        if count > width:
-            raise InputError(f"line {line} has {count} cells, where the table has {width} columns")
-    columns = [[_at(cells, i) for _, cells in body] for i in range(width)]
-    kept = [i for i in range(width) if _at(names, i) or any(columns[i])]
-    return [_at(names, i) for i in kept], [columns[i] for i in kept]

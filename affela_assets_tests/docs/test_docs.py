@@ -1,10 +1,6 @@
 """The manual's snippets run, and its references are complete."""
 
 import re
-import runpy
-import shlex
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -12,33 +8,16 @@ from affela_assets.assets.study import open_file
 from affela_assets.core.yaml_text import load_yaml
 from affela_assets.studies.keys import Section
 from affela_assets.studies.names import BUNDLED
+from affela_assets_tests.docs.pages import blocks, run_page, text
 from affela_assets_tests.platform.harness import ROOT, Lab
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("affela_assets/**/*.md")]
 
 
-def text(page):
-    return (ROOT / page).read_text(encoding="utf-8")
-
-
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", text(page), re.M | re.S)
-
-
 def test_the_guide(lab, affela, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    for language, code in blocks("docs/guide.md"):
-        if name := re.match(r"# (\w+\.\w+)\n", code):
-            Path(name[1]).write_text(code)
-        elif language == "python":
-            exec(code, {})
-        else:
-            for program, *arguments in map(shlex.split, code.splitlines()):
-                affela(*arguments) if program == "affela" else runpy.run_path(*arguments)
-    query = "SELECT DISTINCT selector FROM {}.selector_evaluations WHERE feature_set IS NOT NULL"
-    for study, selector in (("ripples", "ridge"), ("solvers", "knn")):
-        assert affela("sql", query.format(study), "--format", "csv").out.split()[1:] == [selector]
+    run_page("docs/guide.md", affela, tmp_path, monkeypatch)
+    query = "SELECT DISTINCT selector FROM ripples.selector_evaluations WHERE feature_set > ''"
+    assert affela("sql", query, "--format", "csv").out.split()[1:] == ["ridge"]
     assert "computed 0 partitions" in affela("run", "ripples").err
 
 

@@ -111,3 +111,86 @@ def test_flags_choose_the_objective_its_sense_the_bounds_and_the_id(file, affela
     assert (
         "outside the bounds" in affela("features", file, *flags.split(), "--upper", 1, code=1).err
     )
+
+
+TRIALS = pd.DataFrame(
+    {
+        "number": range(150),
+        "value": Y,
+        "datetime_start": "2025-03-01 10:00:00.123456",
+        "duration": [f"0 days 00:00:0{i % 7}.5" for i in range(150)],
+        **{f"params_{name}": FRAME[name] for name in "abc"},
+        "user_attrs_memory": np.arange(150) % 9 + 0.5,
+        "state": "COMPLETE",
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "columns", [list(TRIALS), ["number", "value", "params_a", "params_b", "params_c"]]
+)
+def test_optunas_trials_in_any_order(file, columns):
+    TRIALS[columns].sort_values("value").to_csv(file, index=False)
+    [sample], notes = read(file)
+    assert np.array_equal(sample.X, X[Y.argsort()]) and np.array_equal(sample.y, np.sort(Y))
+    assert "Optuna" in notes[-1] and "not used: number" in notes[-1]
+
+
+def test_only_complete_trials_count(file):
+    trials = TRIALS.assign(system_attrs_fail_reason=None)
+    trials.loc[[0, 140], ["state", "value", "system_attrs_fail_reason"]] = "FAIL", np.nan, "oom"
+    trials.loc[7, "state"] = "PRUNED"
+    trials.to_csv(file)
+    [sample], notes = read(file)
+    assert np.array_equal(sample.y, np.delete(Y, [0, 7, 140]))
+    assert "left out 3 of 150 trials, whose state is FAIL or PRUNED" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("frame", "message", "choice"),
+    [
+        (FRAME.set_axis(["x", "y", "z", "f"], axis=1), "may be y or f", {"objective": "f"}),
+        (FRAME.set_axis(["x", "y", "z", "T"], axis=1), "may be y or T", {"objective": "4"}),
+        (
+            FRAME[["y", "a", "b", "c"]].rename(columns={"y": "loss"}),
+            "may be loss or c",
+            {"objective": "loss"},
+        ),
+        (
+            FRAME.set_axis(["x1", "x2", "x3", "y"], axis=1).assign(seconds=Y**2),
+            "seconds may or may not be a coordinate",
+            {"drop": ["seconds"]},
+        ),
+        (
+            FRAME.assign(job=np.random.default_rng(0).permutation(160)[:150]),
+            "job may be an index",
+            {"coordinates": ["a", "b", "c"]},
+        ),
+        (TRIALS.assign(params_k="rbf"), "params_k holds text", {"drop": ["params_k"]}),
+        (
+            TRIALS.rename(columns={"value": "values_0", "user_attrs_memory": "values_1"}),
+            "may be values_0 or values_1",
+            {"objective": "values_0"},
+        ),
+        (
+            pd.concat([FRAME, FRAME.sum().to_frame("Total").T]).rename(str).reset_index(),
+            "line 152: the row 'Total' may be a summary",
+            {"skip": ["total"]},
+        ),
+    ],
+)
+def test_two_readings_are_refused_until_the_user_chooses(file, frame, message, choice):
+    frame.to_csv(file, index=False)
+    with pytest.raises(InputError, match=message):
+        read(file)
+    [sample], _ = read(file, **choice)
+    assert np.array_equal(sample.X, X) and np.array_equal(sample.y, Y)
+
+
+@pytest.mark.parametrize("names", ["x y", "a b c d e f y", "trial x y", "width height cost"])
+def test_names_with_one_reading(file, names):
+    frame = pd.DataFrame(np.random.default_rng(0).random((9, len(names := names.split()))))
+    frame = frame.set_axis(names, axis=1)
+    (frame.assign(trial=range(9)) if "trial" in names else frame).to_csv(file, index=False)
+    [sample], _ = read(file)
+    assert np.array_equal(np.c_[sample.X, sample.y], frame.drop(columns="trial", errors="ignore"))

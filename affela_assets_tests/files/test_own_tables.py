@@ -66,3 +66,67 @@ def test_features_are_computed_on_own_samples(lab):
     lab.finish({"tables": {"samples": "s.csv"}, "features": FEATURES_ONLY["features"]})
     means = lab.sql("SELECT mean FROM features_moments ORDER BY problem_id")
     np.testing.assert_allclose(np.ravel(means), samples.groupby("problem").y.mean())
+
+
+def scored(lab, scores, **options):
+    """Each algorithm's mean precision, and the notes on how the file was read."""
+    save(lab, p=scores)
+    lab.finish({"tables": {"performance": {"file": "p.csv", **options}}})
+    query = "SELECT algorithm, round(avg(normalized_precision), 9) FROM performance GROUP BY 1"
+    return dict(lab.sql(query)), "\n".join(lab.open().layout.notes)
+
+
+def test_a_column_that_describes_the_problem_is_no_algorithm(lab):
+    means, notes = scored(lab, SCORES.assign(dim=2), maximize=True)
+    assert means == {"small": 0.5, "large": 0.5}
+    assert notes == (
+        "p.csv: 30 problems, by problem_id; 2 algorithms: 'small', 'large'; not used: dim; "
+        "higher is better"
+    )
+
+
+WITH_TOTAL = pd.concat([SCORES, SCORES.sum().to_frame().T.assign(problem_id="Total")])
+BY_TWO = SCORES.assign(f=np.arange(30) // 3, i=np.arange(30) % 3).drop(columns="problem_id")
+
+
+@pytest.mark.parametrize(
+    ("scores", "message", "options"),
+    [
+        (LONG.rename(columns={"algorithm": "solver"}), "`algorithm: solver`", {"algorithm": 2}),
+        (WITH_TOTAL, "line 32: the row 'Total' may be a summary", {"skip": "Total"}),
+        (SCORES.assign(Mean=0.5), "'Mean' may be an algorithm", {"columns": ["small", "large"]}),
+        (SCORES.assign(remark="fine"), "'remark' holds text", {"drop": ["remark"]}),
+        (LONG.assign(score=1), "set `value` to one of", {"value": "value"}),
+        (BY_TWO, "set `id`", {"id": ["f", "i"]}),
+        (pd.concat([SCORES.assign(k=k) for k in (1, 2)]), "`repetition`", {"repetition": "k"}),
+    ],
+)
+def test_a_refusal_names_the_option_that_mends_it(lab, scores, message, options):
+    with pytest.raises(AffelaError, match=message):
+        scored(lab, scores)
+    means, notes = scored(lab, scores, **options)
+    assert means == {"small": 0.5, "large": 0.5} and "30 problems" in notes
+
+
+def test_a_study_refuses_x_y_f_and_says_how_it_read_them(lab, affela):
+    points = pd.DataFrame(np.random.default_rng(0).random((40, 3)), columns=["x", "y", "f"])
+    save(lab, s=points.assign(problem=IDS[:4] * 10))
+    lab.write({"tables": {"samples": "s.csv"}})
+    assert "the objective may be y or f" in affela("plan", "tiny", code=1).err
+    lab.write({"tables": {"samples": {"file": "s.csv", "objective": "f"}}})
+    assert "s.csv: coordinates: x, y; objective: f, minimised" in affela("plan", "tiny").err
+
+
+def test_a_pipeline_that_selects_features_is_a_selector(lab):
+    lab.path.with_name("best_two.py").write_text(
+        "from sklearn.feature_selection import SelectKBest, f_regression\n"
+        "from sklearn.linear_model import Ridge\n"
+        "from sklearn.pipeline import make_pipeline\n"
+        "def model(k: int):\n"
+        "    return make_pipeline(SelectKBest(f_regression, k=k), Ridge(alpha=1e-6))\n"
+    )
+    save(lab, f=FEATURES, p=SCORES)
+    selectors = {"piped": {"kind": "best_two:model", "k": 1}}
+    lab.finish({"tables": TABLES, "selection": {"selectors": selectors}})
+    query = "SELECT value FROM selector_evaluations WHERE selector = 'piped' AND metric = ?"
+    assert lab.sql(query.replace("?", "'gap_closed'")) == [(1.0,)]

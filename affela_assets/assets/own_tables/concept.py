@@ -119,6 +119,7 @@ class OwnTables(Concept[OwnTableKeys]):
         layout = self.layout
         own = self._own = reading.read(self.study.tables, layout.document)
         self._refuse_clashes(own)
+        layout.notes += own.notes
         for name, matrix in own.features.items():
             with at(f"tables.features.{name}"):
                 layout.feature_sets[name] = FeatureColumns.checked(name, matrix.names)

@@ -2,11 +2,20 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from affela_assets.assets.features import FeatureKeys
 from affela_assets.assets.performance import PerformanceKeys
 from affela_assets.studies.keys import Name, Section, distinct
+
+ColumnName = Annotated[
+    str, BeforeValidator(lambda given: str(given) if type(given) is int else given)
+]
+"""A column's name, or its number from 1."""
+ColumnNames = Annotated[
+    tuple[ColumnName, ...],
+    BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given),
+]
 
 
 class TableFile(Section):
@@ -14,6 +23,9 @@ class TableFile(Section):
 
     file: str
     sheet: str | None = None
+    id: ColumnNames = ()
+    drop: ColumnNames = ()
+    skip: ColumnNames | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -21,24 +33,43 @@ class TableFile(Section):
         return {"file": given} if isinstance(given, str) else given
 
 
+class ProblemsFile(TableFile):
+    """The column that holds each property, where it is not the one of that name."""
+
+    dim: ColumnName | None = None
+    family: ColumnName | None = None
+    function_1: ColumnName | None = None
+    function_2: ColumnName | None = None
+    instance: ColumnName | None = None
+    alpha: ColumnName | None = None
+
+
 class SamplesFile(TableFile):
-    objective: str | None = None
-    coordinates: tuple[str, ...] = ()
+    repetition: ColumnName | None = None
+    objective: ColumnName | None = None
+    coordinates: ColumnNames = ()
     lower: float | tuple[float, ...] = ()
     upper: float | tuple[float, ...] = ()
     maximize: bool = False
 
 
-class FeaturesFile(TableFile):
-    value: str | None = None
+class MatrixFile(TableFile):
+    repetition: ColumnName | None = None
+    value: ColumnName | None = None
+    columns: ColumnNames = ()
 
 
-class PerformanceFile(FeaturesFile):
+class FeaturesFile(MatrixFile):
+    feature: ColumnName | None = None
+
+
+class PerformanceFile(MatrixFile):
+    algorithm: ColumnName | None = None
     maximize: bool = False
 
 
 class TableFiles(Section):
-    problems: TableFile | None = None
+    problems: ProblemsFile | None = None
     samples: SamplesFile | None = None
     features: Annotated[dict[Name, FeaturesFile], AfterValidator(distinct)] = {}  # noqa: RUF012
     performance: PerformanceFile | None = None

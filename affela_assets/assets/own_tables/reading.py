@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from affela_assets.assets.own_tables.keys import SamplesFile, TableFile, TableFiles
+from affela_assets.assets.own_tables.keys import (
+    MatrixFile,
+    ProblemsFile,
+    SamplesFile,
+    TableFile,
+    TableFiles,
+)
 from affela_assets.assets.samples import MAX_POINTS, ProblemSample
 from affela_assets.assets.suites import MAX_DIMENSION
 from affela_assets.core.errors import InputError
@@ -16,7 +22,7 @@ from affela_assets.core.places import at
 from affela_assets.core.records import ProblemSpec
 from affela_assets.formats import matrices
 from affela_assets.formats.aslib import read_scenario
-from affela_assets.formats.matrices import Matrix, some
+from affela_assets.formats.matrices import Matrix, MatrixColumns, some
 from affela_assets.formats.samples import OwnSample, SampleColumns, box, samples_in
 from affela_assets.formats.sheets import Sheet, read_sheet
 from affela_assets.studies.document import Document
@@ -24,12 +30,13 @@ from affela_assets.studies.document import Document
 
 @dataclass
 class Imported:
-    """What the files hold. `performance` is to be minimised."""
+    """What the files hold. `performance` is to be minimised, and `notes` say how each was read."""
 
     specs: dict[str, ProblemSpec] = field(default_factory=dict)
     samples: dict[str, list[ProblemSample]] = field(default_factory=dict)
     features: dict[str, Matrix] = field(default_factory=dict)
     performance: Matrix | None = None
+    notes: list[str] = field(default_factory=list)
 
     def ids_by_source(self) -> dict[str, Collection[str]]:
         found: dict[str, Collection[str]] = {"problems": self.specs, "samples": self.samples}
@@ -37,11 +44,20 @@ class Imported:
         found["performance"] = self.performance.by_problem() if self.performance else ()
         return {f"tables.{source}": ids for source, ids in found.items() if ids}
 
-
-@contextmanager
-def _opened(place: str, entry: TableFile, document: Document) -> Iterator[Sheet]:
-    with at(f"tables.{place}: {entry.file}"):
-        yield read_sheet(document.find(entry.file), entry.sheet)
+    @contextmanager
+    def opened(
+        self, place: str, entry: TableFile, document: Document
+    ) -> Iterator[tuple[Sheet, list[str]]]:
+        """The entry's table, and a list for notes on how it is read."""
+        notes: list[str] = []
+        with at(f"tables.{place}: {entry.file}"):
+            sheet = read_sheet(document.find(entry.file), entry.sheet)
+            yield sheet.without(entry.drop, entry.skip), notes
+        for note in notes:
+            if note.startswith("warning: "):
+                warnings.warn(f"{entry.file}: {note.removeprefix('warning: ')}", stacklevel=1)
+            else:
+                self.notes.append(f"{entry.file}: {note}")
 
 
 def read(tables: TableFiles, document: Document) -> Imported:
@@ -53,20 +69,27 @@ def read(tables: TableFiles, document: Document) -> Imported:
             scenario = read_scenario(document.find(tables.aslib))
             own.features["aslib"], own.performance = scenario.features, _whole(scenario.performance)
     if tables.problems:
-        with _opened("problems", tables.problems, document) as sheet:
-            own.specs = _specs(sheet)
+        with own.opened("problems", tables.problems, document) as (sheet, notes):
+            own.specs = _specs(sheet, tables.problems, notes)
     if tables.samples:
-        with _opened("samples", tables.samples, document) as sheet:
-            own.samples = _samples(sheet, tables.samples)
+        with own.opened("samples", tables.samples, document) as (sheet, notes):
+            own.samples = _samples(sheet, tables.samples, notes)
     for name, entry in tables.features.items():
-        with _opened(f"features.{name}", entry, document) as sheet:
-            own.features[name] = matrices.matrix_in(sheet, "feature", entry.value)
-    if tables.performance:
-        with _opened("performance", tables.performance, document) as sheet:
-            matrix = matrices.matrix_in(sheet, "algorithm", tables.performance.value)
-            sign = -1 if tables.performance.maximize else 1
+        with own.opened(f"features.{name}", entry, document) as (sheet, notes):
+            own.features[name] = _matrix(sheet, "feature", entry.feature, entry)
+            notes += own.features[name].notes
+    if scores := tables.performance:
+        with own.opened("performance", scores, document) as (sheet, notes):
+            matrix = _matrix(sheet, "algorithm", scores.algorithm, scores)
+            sign, better = (-1, "higher") if scores.maximize else (1, "lower")
             own.performance = _whole(replace(matrix, values=sign * matrix.values))
+            notes += *matrix.notes[:-1], f"{matrix.notes[-1]}; {better} is better"
     return own
+
+
+def _matrix(sheet: Sheet, what: str, names: str | None, entry: MatrixFile) -> Matrix:
+    chosen = MatrixColumns(entry.id, entry.repetition, names, entry.value, entry.columns)
+    return matrices.matrix_in(sheet, what, chosen)
 
 
 def _whole(performance: Matrix) -> Matrix:
@@ -85,40 +108,51 @@ def _whole(performance: Matrix) -> Matrix:
     return performance
 
 
-def _specs(sheet: Sheet) -> dict[str, ProblemSpec]:
-    ids = matrices.filled(sheet, key := matrices.id_column(sheet))
+def _specs(sheet: Sheet, entry: ProblemsFile, notes: list[str]) -> dict[str, ProblemSpec]:
+    keys, ids = matrices.row_ids(sheet, entry.id)
     matrices.refuse_repeats([(problem,) for problem in ids], sheet.lines)
     specs = {problem: ProblemSpec(problem, 0) for problem in ids}
-    if (column := sheet.find("family")) is not None and column != key:
-        for problem, family in zip(ids, matrices.filled(sheet, column), strict=True):
-            specs[problem] = replace(specs[problem], family=family)
-    for name in ("dim", "function_1", "function_2", "instance", "alpha"):
-        if (column := sheet.find(name)) is None or column == key:
+    roles = [f"{len(ids):,} problems, by {sheet.labels(keys)}"]
+    for name in ("family", "dim", "function_1", "function_2", "instance", "alpha"):
+        chosen = getattr(entry, name)
+        column = sheet.choose(chosen) if chosen else sheet.find(name)
+        if column is None or ([column] == keys and not chosen):
             continue
-        for problem, line, value in zip(ids, sheet.lines, sheet.numbers(column), strict=True):
-            if np.isnan(value):
-                continue
-            if name != "alpha" and not (value.is_integer() and 0 <= value < 2**31):
-                raise InputError(f"line {line}: {name} must be a whole number, not {value}")
-            given: dict[str, Any] = {name: float(value) if name == "alpha" else int(value)}
-            specs[problem] = replace(specs[problem], **given)
+        roles.append(f"{name}: {sheet.label(column)}")
+        for problem, value in zip(ids, _property(sheet, column, name), strict=True):
+            if value is not None:
+                specs[problem] = replace(specs[problem], **{name: value})
+    notes += *sheet.notes, "; ".join(roles)
     return specs
 
 
-def _samples(sheet: Sheet, entry: SamplesFile) -> dict[str, list[ProblemSample]]:
-    keys = [matrices.id_column(sheet), sheet.find("repetition")]
-    ids = [sheet.names[key] or str(key + 1) for key in keys if key is not None]
-    found, notes = samples_in(
-        sheet, SampleColumns(entry.objective, entry.coordinates, ids, entry.maximize)
+def _property(sheet: Sheet, column: int, name: str) -> Iterator[Any]:
+    if name == "family":
+        yield from matrices.filled(sheet, column)
+        return
+    for line, value in zip(sheet.lines, sheet.numbers(column).tolist(), strict=True):
+        if np.isnan(value) or name == "alpha":
+            yield None if np.isnan(value) else value
+        elif value.is_integer() and 0 <= value < 2**31:
+            yield int(value)
+        else:
+            raise InputError(f"line {line}: {name} must be a whole number, not {value}")
+
+
+def _samples(sheet: Sheet, entry: SamplesFile, notes: list[str]) -> dict[str, list[ProblemSample]]:
+    keys = matrices.row_ids(sheet, entry.id)[0]
+    repeat = sheet.choose(entry.repetition) if entry.repetition else sheet.find("repetition")
+    ids = [sheet.names[key] or str(key + 1) for key in (*keys, repeat) if key is not None]
+    found, said = samples_in(
+        sheet, SampleColumns(entry.objective, entry.coordinates, ids, entry.maximize, skip=())
     )
-    for note in notes:
-        if note.startswith("warning: "):
-            warnings.warn(f"{entry.file}: {note.removeprefix('warning: ')}", stacklevel=1)
+    notes += said
     by_problem: dict[str, list[OwnSample]] = {}
-    for sample in sorted(found, key=lambda sample: matrices.repeat_order("".join(sample.key[1:]))):
+    for sample in sorted(found, key=lambda s: matrices.repeat_order("".join(s.key[len(keys) :]))):
         if len(sample.X) > MAX_POINTS or sample.X.shape[1] > MAX_DIMENSION:
             raise InputError(f"a sample has at most {MAX_POINTS:,} points and {MAX_DIMENSION} axes")
-        by_problem.setdefault(sample.key[0], []).append(sample)
+        by_problem.setdefault("/".join(sample.key[: len(keys)]), []).append(sample)
+    notes.append(f"{len(found):,} samples of {len(by_problem):,} problems, by {', '.join(ids)}")
     samples = {}
     for problem, own in by_problem.items():
         with at(f"problem {problem!r}"):
