@@ -8,7 +8,8 @@ import numpy as np
 from affela_assets.assets.check_keys import CheckKeys
 from affela_assets.assets.concept import Concept
 from affela_assets.assets.layout import Shard
-from affela_assets.assets.runs import ALGORITHM, RunKeys, algorithms
+from affela_assets.assets.run_tables import ALGORITHM
+from affela_assets.assets.runs import RunKeys, algorithms
 from affela_assets.core.names import slug
 from affela_assets.core.places import at
 from affela_assets.core.records import Budget

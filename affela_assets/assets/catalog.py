@@ -6,6 +6,8 @@ from affela_assets.assets.agreement import EngineAgreement
 from affela_assets.assets.comparison.concept import Comparison
 from affela_assets.assets.concept import Concept
 from affela_assets.assets.features import Features
+from affela_assets.assets.hitting_times import HittingTimes
+from affela_assets.assets.measures import Measures
 from affela_assets.assets.own_tables.concept import OwnTables
 from affela_assets.assets.performance import Performance
 from affela_assets.assets.problems import Problems
@@ -22,6 +24,8 @@ CONCEPTS: list[type[Concept[Any]]] = [
     Features,
     Runs,
     Performance,
+    HittingTimes,
+    Measures,
     EngineAgreement,
     Comparison,
     Selection,

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
+from affela_assets.assets.run_settings import RunSettings
 from affela_assets.core.errors import InputError
 from affela_assets.core.names import slug
 from affela_assets.core.places import at
@@ -103,7 +104,7 @@ class Layout:
     build theirs. The assets `problems`, `samples`, `features_<set>`, `runs_<algorithm>` and
     `performance` share the `shards`. There is `performance` if there are two or more `algorithms`.
     `learns_from` has each feature set whose model the study trains, with the suite that teaches
-    it, if one does.
+    it, if one does. `runs` is there if the algorithms have runs, made here or read from logs.
     """
 
     document: Document
@@ -115,6 +116,8 @@ class Layout:
     learns_from: dict[str, str | None] = field(default_factory=dict)
     algorithms: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)  # How the user's files were understood.
+    runs: RunSettings | None = None
+    measures: dict[str, Component] = field(default_factory=dict)
 
     def components(
         self,

@@ -12,6 +12,8 @@ from pydantic import Field
 from affela_assets.assets import runs
 from affela_assets.assets.concept import Concept, Summary
 from affela_assets.assets.problems import PROBLEM_ID
+from affela_assets.assets.run_settings import RunSettings
+from affela_assets.assets.run_tables import ALGORITHM
 from affela_assets.assets.shard_job import ShardJob
 from affela_assets.core.errors import unknown
 from affela_assets.core.places import at
@@ -27,7 +29,7 @@ PERFORMANCE = Table(
     "One row per problem and algorithm, at the checkpoint that the study scores.",
     (
         PROBLEM_ID,
-        runs.ALGORITHM,
+        ALGORITHM,
         Column("normalized_precision", DOUBLE, "0 for the problem's best algorithm, 1 its worst."),
         Column("mean_rank", DOUBLE, "Rank per seed, 1 best and ties averaged; mean over seeds."),
         Column("mean_best", DOUBLE, "The best value, as a mean over seeds.", nullable=True),
@@ -40,24 +42,25 @@ class Scoring(Section):
     floor: Annotated[float, Field(ge=0)] = 1e-12
     aggregate: Aggregate = "mean_best"
 
-
-class PerformanceKeys(runs.RunKeys):
-    performance: Scoring = Scoring()
-
-    def scored_checkpoint(self, dim: int) -> int:
-        stored, given = self.runs.budget(dim).checkpoints if self.runs else (), self.performance
-        chosen = stored[-1] if given.checkpoint is None else size_at(given.checkpoint, dim)
+    def checkpoint_at(self, settings: RunSettings, dim: int) -> int:
+        """By default, the largest budget that every suite has."""
+        stored = settings.budget(dim).checkpoints
+        chosen = stored[-1] if self.checkpoint is None else size_at(self.checkpoint, dim)
         if chosen not in stored:
             with at("performance.checkpoint"):
                 raise unknown("checkpoint", chosen, stored)
         return chosen
+
+
+class PerformanceKeys(runs.RunKeys):
+    performance: Scoring = Scoring()
 
     def scored_budget(self, dim: int) -> str:
         """The budget at which `performance` is taken, in words."""
         if not (self.runs and self.algorithms):
             return "the budget of the study's own performance table"
         unit = "generations" if self.runs.generations else "evaluations"
-        return f"{self.scored_checkpoint(dim):,} {unit}"
+        return f"{self.performance.checkpoint_at(self.runs, dim):,} {unit}"
 
 
 def to_table(
@@ -193,5 +196,5 @@ GROUP BY ALL ORDER BY dim, normalized_precision, algorithm""",
         if study.runs and len(names) > 1:
             seeds, rules = study.runs.seed_list, study.performance
             for shard in self.layout.buildable():
-                checkpoint = study.scored_checkpoint(shard.dim)
+                checkpoint = rules.checkpoint_at(study.runs, shard.dim)
                 yield PerformanceJob(shard, names, seeds, checkpoint, rules.floor, rules.aggregate)

@@ -13,7 +13,7 @@ from pydantic import Field
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import Floats, Improvements, Ints
 from affela_assets.measures.fixed_budget import Positive
-from affela_assets.measures.measure import PortfolioRuns
+from affela_assets.measures.measure import MeanOverRuns, PortfolioRuns
 
 COCO_TARGETS = tuple(10.0 ** (fifths / 5) for fifths in range(10, -41, -1))
 
@@ -38,11 +38,6 @@ def best_so_far(steps: Improvements, runs: int, evaluations: ArrayLike) -> Float
     last = np.searchsorted(steps.run * stride + steps.evaluations, wanted, side="right") - 1
     begun = np.append(steps.run, -1)[last] == offsets
     return np.where(begun, np.append(steps.best, np.inf)[last], np.inf)
-
-
-def up_to(steps: Improvements, budget: int) -> Improvements:
-    kept = steps.evaluations <= budget
-    return Improvements(steps.run[kept], steps.evaluations[kept], steps.best[kept])
 
 
 def expected_running_time(times: Floats, spent: Ints) -> tuple[Floats, Ints]:
@@ -103,7 +98,7 @@ class Ert:
 
 
 @dataclass(frozen=True)
-class Aocc:
+class Aocc(MeanOverRuns):
     """The area over the convergence curve, from 0 to 1.
 
     It is the mean, over the budget's evaluations, of how far log₁₀ of the precision so far has come
@@ -120,11 +115,11 @@ class Aocc:
         if self.floor >= self.ceiling:
             raise InputError(f"floor must be below ceiling, not {self.floor} and {self.ceiling}")
 
-    def values(self, runs: PortfolioRuns) -> Floats:
+    def run_values(self, runs: PortfolioRuns) -> Floats:
         steps = runs.precision_steps
         clipped = steps.best.clip(self.floor, self.ceiling)
         height = np.log(self.ceiling / clipped) / np.log(self.ceiling / self.floor)
         until = np.full(len(height), runs.budget + 1)
         until[:-1] = np.where(np.diff(steps.run) == 0, steps.evaluations[1:], until[:-1])
         area = np.bincount(steps.run, height * (until - steps.evaluations), runs.best.size)
-        return runs.mean(area.reshape(runs.best.shape) / runs.budget)
+        return area.reshape(runs.best.shape) / runs.budget

@@ -10,7 +10,7 @@ from pydantic import Field
 from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Floats
-from affela_assets.measures.measure import PortfolioRuns
+from affela_assets.measures.measure import MeanOverRuns, PortfolioRuns
 
 Positive = Annotated[float, Field(gt=0)]
 
@@ -18,7 +18,7 @@ _SAMPLES = 1000
 
 
 @dataclass(frozen=True)
-class LogPrecision:
+class LogPrecision(MeanOverRuns):
     """log₁₀ of the precision, clipped to [`floor`, `ceiling`]."""
 
     floor: Positive = 1e-8
@@ -28,12 +28,12 @@ class LogPrecision:
         if self.floor >= self.ceiling:
             raise InputError(f"floor must be below ceiling, not {self.floor} and {self.ceiling}")
 
-    def values(self, runs: PortfolioRuns) -> Floats:
-        return runs.mean(np.log10(runs.precision.clip(self.floor, self.ceiling)))
+    def run_values(self, runs: PortfolioRuns) -> Floats:
+        return np.log10(runs.precision.clip(self.floor, self.ceiling))
 
 
 @dataclass(frozen=True)
-class ScaledLogPrecision:
+class ScaledLogPrecision(MeanOverRuns):
     """0 for a run that ends where sampling would, and 1 for one that is `digits` digits closer.
 
     No scale or offset of f changes it, so it can be averaged over unlike problems.
@@ -44,11 +44,13 @@ class ScaledLogPrecision:
     maximize: ClassVar[bool] = True
     needs_quantile: ClassVar[bool] = True
 
-    def values(self, runs: PortfolioRuns) -> Floats:
-        if runs.quantile is None or np.isnan(runs.quantile).any():
+    def run_values(self, runs: PortfolioRuns) -> Floats:
+        if runs.quantile is None:
             raise InputError("scaled_log_precision needs problems that affela can evaluate")
-        optimum, quantile = runs.optimum[:, None, None], runs.quantile[:, None, None]
-        return runs.mean(scaled_log_precision(runs.best, optimum, quantile, self.digits))
+        # Where no uniform point has a finite value, the worst run that found one stands in.
+        worst = np.where(runs.best < np.inf, runs.best, -np.inf).max(axis=(1, 2))
+        quantile = np.where(np.isnan(runs.quantile), worst, runs.quantile)[:, None, None]
+        return scaled_log_precision(runs.best, runs.optimum[:, None, None], quantile, self.digits)
 
 
 def scaled_log_precision(

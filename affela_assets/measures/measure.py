@@ -1,5 +1,6 @@
 """What a measure is given, and what it must offer."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
@@ -67,6 +68,22 @@ class Measure(Protocol):
 
     def values(self, runs: PortfolioRuns) -> Floats:
         """Finite values `[problem, algorithm]`."""
+
+
+@runtime_checkable
+class RunMeasure(Protocol):
+    """A measure that is a mean over runs. A study then keeps each run's own value too."""
+
+    def run_values(self, runs: PortfolioRuns) -> Floats:
+        """Values `[problem, algorithm, run]`, finite for the runs that exist."""
+
+
+class MeanOverRuns(ABC):
+    @abstractmethod
+    def run_values(self, runs: PortfolioRuns) -> Floats: ...
+
+    def values(self, runs: PortfolioRuns) -> Floats:
+        return runs.mean(self.run_values(runs))
 
 
 def as_losses(measure: Measure, values: Floats) -> Floats:

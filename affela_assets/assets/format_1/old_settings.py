@@ -50,7 +50,7 @@ def old_settings(job: Job, component: OldComponents, layout: Layout) -> object:
         case FeaturesJob(feature_set=own):
             weights = {"weights": own.identity["digest"]} if "digest" in own.identity else {}
             return {**component(own), "name": own.name, "seed": job.seed, **weights}
-        case RunsJob(algorithm=own):
+        case RunsJob(algorithm=own, ends=None):
             named = {"name": own.name, "budget": _budget(job.budget)}
             return component(own) | named | _named(job, "engine", "seeds")
         case PerformanceJob():

@@ -55,6 +55,7 @@ class CappedPerformanceJob(Job):
 
     def compute(self, work: Work) -> Output:
         problems, table = work.read("problems", ["problem_id", "f_opt"]), work.read("runs")
+        table = table.sort_by("checkpoint")
         ids = problems["problem_id"].to_pylist()
         seeds, seed = np.unique(table["seed"], return_inverse=True)
         problem = positions(table["problem_id"], ids)
@@ -63,8 +64,8 @@ class CappedPerformanceJob(Job):
         cells = problem[within], algorithm[within], seed[within]
         best = np.full((len(ids), len(self.algorithms), len(seeds)), np.inf)
         spent = np.zeros(best.shape, dtype=np.int64)
-        np.minimum.at(best, cells, table["best"].to_numpy()[within])
-        np.maximum.at(spent, cells, table["evaluations"].to_numpy()[within])
+        # The last checkpoint wins. An earlier one may be of another run, to a smaller budget.
+        best[cells], spent[cells] = (table[c].to_numpy()[within] for c in ("best", "evaluations"))
         if not spent.all():
             name = self.algorithms[np.argwhere(spent == 0)[0, 1]]
             raise InputError(

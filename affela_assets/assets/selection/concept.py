@@ -7,6 +7,7 @@ from typing import Any
 
 from affela_assets.assets.concept import Concept
 from affela_assets.assets.feature_views import feature_views
+from affela_assets.assets.measures import RELATIVE, MeasureAt, add_measure, measure_at
 from affela_assets.assets.scopes import Scope, known, scopes
 from affela_assets.assets.selection import (
     choices,
@@ -35,7 +36,7 @@ from affela_assets.core.places import at
 from affela_assets.core.protocols import Split
 from affela_assets.core.records import Fold
 from affela_assets.core.registry import Role
-from affela_assets.core.sizes import size_at
+from affela_assets.core.sizes import parse_size, size_at
 from affela_assets.engine.job import Job
 from affela_assets.selection.choice import class_folds
 from affela_assets.selection.selectors.estimator import as_selector
@@ -64,6 +65,14 @@ class Selection(Concept[SelectionKeys]):
         search_figures.CHOSEN,
     )
 
+    def declare(self) -> None:
+        if (section := self.study.selection) is None:
+            return
+        budgets = section.budget or any("budget" in split for split in section.splits.values())
+        if budgets or section.target not in RELATIVE:
+            with at("selection.target"):
+                add_measure(section.target, self.study, self.layout)
+
     def jobs(self) -> Iterator[Job]:
         """Each split is tried on the problems now, so that it fails before any work."""
         if (section := self.study.selection) is None:
@@ -85,8 +94,9 @@ class Selection(Concept[SelectionKeys]):
                         self._caps(keys, scope),
                     )
                     planned = folds.folds(self._listed(scope))
+                    measured = self._measured(section, keys, scope)
                 capped |= {cap.key: cap for cap in caps}
-                split = ScoredSplit(folds, algorithms, tuple(cap.key for cap in caps))
+                split = ScoredSplit(folds, algorithms, tuple(cap.key for cap in caps), measured)
                 yield folds
                 yield from self._under(section, split, planned)
         yield from capped.values()
@@ -101,7 +111,7 @@ class Selection(Concept[SelectionKeys]):
         def evaluation(name: str, jobs: Sequence[Job], optimistic: bool = False) -> Job:
             read = tuple(job.key for job in jobs)
             return EvaluationJob(
-                name, baselines.key, read, (*families,), split.algorithms, optimistic
+                name, baselines.key, read, (*families,), split.algorithms, optimistic, split.measure
             )
 
         yield baselines
@@ -120,7 +130,11 @@ class Selection(Concept[SelectionKeys]):
                 tuple(job.key for job in (*predictions, *chosen)),
                 len(setups) + len(chosen),
                 tuple((s.selector.name, s.view.name) for s in setups if s.optimistic),
-                "pre" if section.target == "mean_rank" else section.target,
+                "pre"
+                if section.target == "mean_rank"
+                else "loss"
+                if split.measure
+                else section.target,
                 section.ranking,
             )
 
@@ -152,6 +166,18 @@ class Selection(Concept[SelectionKeys]):
                 known("split", keys.only.splits, section.splits)
                 known("feature set", keys.only.feature_sets, self._views)
         return selectors
+
+    def _measured(
+        self, section: SelectionSettings, keys: SplitKeys, scope: Scope
+    ) -> MeasureAt | None:
+        budget, other = keys.budget or section.budget, section.target not in RELATIVE
+        if not (budget or other):
+            return None
+        if keys.evaluations:
+            raise InputError("evaluations: with a budget or another target, give it as `budget`")
+        shards = map(self.layout.shards.__getitem__, scope.partitions)
+        measure = section.target if other else "normalized_precision"
+        return measure_at(measure, budget, self.study.performance, self.layout, shards)
 
     def _caps(self, keys: SplitKeys, scope: Scope) -> list[CappedPerformanceJob]:
         if keys.evaluations is None:
@@ -187,6 +213,10 @@ class Selection(Concept[SelectionKeys]):
         found = {s.dim: s for s in scopes(self.layout, keys.also_train_on, pooled)}.get(split.dim)
         if keys.forward_selection or split.caps:
             raise InputError("does not combine with forward_selection, or a split's evaluations")
+        if found and (own := split.measured):
+            shards = map(self.layout.shards.__getitem__, found.partitions)
+            budget = parse_size(own.budget, 10**9)
+            measure_at(own.measure, budget, self.study.performance, self.layout, shards)
         if found and set(found.partitions) & set(split.scope.partitions):
             raise InputError(
                 f"the split {split.name!r} may test on those problems; give it other `suites`"

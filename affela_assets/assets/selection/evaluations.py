@@ -1,7 +1,7 @@
 """The `selector_evaluations` asset: summaries of the predictions."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,8 +25,8 @@ EVALUATIONS = Table(
         Column(
             "metric",
             TEXT,
-            "`normalized_precision` and `pre`, where lower is better; `gap_closed` and "
-            "`gap_closed_fixed`.",
+            "`normalized_precision`, `pre` and another target's `loss`, where lower is better; "
+            "`gap_closed` and `gap_closed_fixed`.",
         ),
         Column("value", DOUBLE, "Over all test problems; NULL if there is no gap to close.", True),
         Column("low", DOUBLE, "Lower end of the 95% t interval; NULL for one fold.", True),
@@ -55,6 +55,17 @@ def contenders(work: Work) -> dict[tuple[str, str | None], pa.Table]:
     return {who: table.take(rows[who]) for who in sorted(rows, key=str)}
 
 
+def true_losses(work: Work, baselines: Key) -> Floats:
+    """`[prediction, algorithm]`. They are what the virtual best solver predicts."""
+    rows = work.within([baselines.partition]).read(PREDICTIONS.name)
+    true = rows.filter(rows["selector"].to_numpy() == "vbs")["predicted"].combine_chunks()
+    return np.array(true.flatten()).reshape(len(true), -1)
+
+
+def picked_losses(predictions: pa.Table, losses: Floats, algorithms: Sequence[str]) -> Floats:
+    return losses[np.arange(len(losses)), positions(predictions["algorithm"], algorithms)]
+
+
 def labels(predictions: pa.Table) -> dict[str, object]:
     return {column.name: predictions[column.name][0].as_py() for column in WHO}
 
@@ -64,6 +75,7 @@ class EvaluationJob(Job):
     """The metrics of one selector's `predictions`; of the baselines, if there are none.
 
     The intervals take the folds as their units, or the families of `problems`, if any.
+    With a `measure`, the gaps are in its loss, whose mean is the further metric `loss`.
     """
 
     partition: str
@@ -72,6 +84,7 @@ class EvaluationJob(Job):
     problems: tuple[Key, ...]
     algorithms: tuple[str, ...]
     optimistic: bool = False
+    measure: str | None = None
 
     version = 2
 
@@ -86,15 +99,17 @@ class EvaluationJob(Job):
         return [EVALUATIONS, PICKS]
 
     def compute(self, work: Work) -> Output:
-        found = contenders(work)
-        bounds = {n: found[n, None]["normalized_precision"].to_numpy() for n in ("sbs", "vbs")}
-        bounds["fixed"] = self._best_fixed(work)
+        found, true = contenders(work), true_losses(work, self.baselines)
+        bounds = {n: picked_losses(found[n, None], true, self.algorithms) for n in ("sbs", "vbs")}
+        bounds["fixed"] = true[:, true.mean(axis=0).argmin()]
         metrics, picks = [], []
         for (_, feature_set), own in found.items():
             if self.predictions and feature_set is None:
                 continue
             marked = labels(own) | {"optimistic": self.optimistic}
-            metrics += [marked | row for row in _metrics(own, bounds, self._units(work, own))]
+            loss, units = picked_losses(own, true, self.algorithms), self._units(work, own)
+            rows = _metrics(own, loss, bounds, units)
+            metrics += [marked | row for row in rows if self.measure or row["metric"] != "loss"]
             counts = Counter(own["algorithm"].to_pylist())
             picks += [
                 labels(own) | {"algorithm": a, "problems": counts[a]} for a in self.algorithms
@@ -103,14 +118,6 @@ class EvaluationJob(Job):
             EVALUATIONS.name: EVALUATIONS.from_rows(metrics),
             PICKS.name: PICKS.from_rows(picks),
         }
-
-    def _best_fixed(self, work: Work) -> Floats:
-        """The losses of the algorithm that is best over all the tested problems."""
-        rows = work.within([self.baselines.partition]).read(PREDICTIONS.name)
-        # What the virtual best solver predicts is every algorithm's true loss.
-        true = rows.filter(rows["selector"].to_numpy() == "vbs")["predicted"].combine_chunks()
-        losses = np.array(true.flatten()).reshape(len(true), -1)
-        return losses[:, losses.mean(axis=0).argmin()]
 
     def _units(self, work: Work, own: pa.Table) -> Ints:
         names = own["fold"].to_numpy()
@@ -130,15 +137,18 @@ class EvaluationJob(Job):
 
 
 def _metrics(
-    own: pa.Table, bounds: Mapping[str, Floats], units: Ints
+    own: pa.Table, loss: Floats, bounds: Mapping[str, Floats], units: Ints
 ) -> Iterator[dict[str, object]]:
-    loss, pre = own["normalized_precision"].to_numpy(), own["pre"].to_numpy()
+    precision, pre = own["normalized_precision"].to_numpy(), own["pre"].to_numpy()
     weights, level = np.unique(own["unseen_weight"].to_numpy(), return_inverse=True)
     for i, weight in enumerate(weights):
         rows = np.flatnonzero(level == i)
         sbs, vbs, fixed = (bounds[name][rows] for name in ("sbs", "vbs", "fixed"))
         estimates = {
-            "normalized_precision": ratio_interval(loss[rows], np.ones(len(rows)), units[rows]),
+            "normalized_precision": ratio_interval(
+                precision[rows], np.ones(len(rows)), units[rows]
+            ),
+            "loss": ratio_interval(loss[rows], np.ones(len(rows)), units[rows]),
             "gap_closed": gap_closed(loss[rows], sbs, vbs, units[rows]),
             "gap_closed_fixed": gap_closed(loss[rows], fixed, vbs, units[rows]),
             "pre": ratio_interval(pre[rows], np.ones(len(rows)), units[rows]),
@@ -154,6 +164,7 @@ def scores_in_range(work: Work, tables: Tables) -> Verdict:
     gap = np.isin(rows["metric"].to_numpy(), ["gap_closed", "gap_closed_fixed"])
     # A selector may do worse than the single best solver, but never better than the virtual best.
     inside = np.where(gap, ~(value > 1 + 1e-9), (value >= 0) & (value <= 1))
+    inside |= rows["metric"].to_numpy() == "loss"
     return Verdict(bool(inside.all()), f"{(~inside).sum()} of {len(inside)} scores out of range")
 
 

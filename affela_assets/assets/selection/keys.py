@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveInt
 
 from affela_assets.assets.feature_views import Repetitions
-from affela_assets.assets.performance import PerformanceKeys
-from affela_assets.studies.keys import BARE, Count, Entries, Names, Section
+from affela_assets.assets.measures import MeasureKeys
+from affela_assets.studies.keys import BARE, Count, Entries, Name, Names, Section
 
-Target = Literal["normalized_precision", "mean_rank"]
 Units = Literal["folds", "families"]
 FoldCount = Annotated[int, Field(ge=2, le=100)]
 
@@ -39,6 +38,7 @@ class SplitKeys(Section):
 
     suites: Names | None = None
     evaluations: Count | None = None
+    budget: Count | None = None
 
 
 class RankingRules(Section):
@@ -52,7 +52,8 @@ class ChoiceRules(Section):
 
 
 class SelectionSettings(Section):
-    target: Target = "normalized_precision"
+    target: Name = "normalized_precision"
+    budget: Count | None = None
     repetitions: Repetitions = "mean"
     feature_sets: Entries = {}  # noqa: RUF012
     selectors: Entries = {"forest": {}}  # noqa: RUF012
@@ -63,5 +64,5 @@ class SelectionSettings(Section):
     intervals: Units = "folds"
 
 
-class SelectionKeys(PerformanceKeys):
+class SelectionKeys(MeasureKeys):
     selection: Annotated[SelectionSettings | None, BARE] = None

@@ -90,7 +90,7 @@ class PredictionsJob(Job):
 class BaselinesJob(Job):
     """The single best solver, the mean ranking, and the virtual best solver.
 
-    The first two are the training folds' mean precisions and mean ranks. The last knows the answer.
+    The first two are the training folds' mean losses and mean ranks. The last knows the answer.
     """
 
     split: ScoredSplit
@@ -111,8 +111,8 @@ class BaselinesJob(Job):
         split, scores = self.split, self.split.read(work)
         folds, rows = scores.folds, tested(scores.folds)
         predictions = {
-            "sbs": (training_means(scores.precision, folds), None),
-            "vbs": (scores.precision[rows], scores.mean_rank[rows]),
+            "sbs": (training_means(scores.loss, folds), None),
+            "vbs": (scores.loss[rows], scores.mean_rank[rows]),
             "mean": (training_means(scores.mean_rank, folds), None),
         }
         labels = {"dim": split.dim, "split": split.name, "feature_set": None}

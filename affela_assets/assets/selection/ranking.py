@@ -5,7 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from affela_assets.assets.selection.columns import OPTIMISTIC, WHO
-from affela_assets.assets.selection.evaluations import contenders, labels
+from affela_assets.assets.selection.evaluations import (
+    contenders,
+    labels,
+    picked_losses,
+    true_losses,
+)
 from affela_assets.assets.selection.keys import RankingRules
 from affela_assets.assets.selection.predictions import BASELINES, BaselinesJob
 from affela_assets.assets.selection.timing import planned_folds
@@ -24,7 +29,9 @@ RANKING = Table(
     "Robust ranking of the selectors and baselines, by a bootstrap over test problems.",
     (
         *WHO,
-        Column("metric", TEXT, "`pre` if the selectors learn ranks, else `normalized_precision`."),
+        Column(
+            "metric", TEXT, "`pre` if ranks are learnt; else `normalized_precision`, or `loss`."
+        ),
         Column("rank", INTEGER, "From 1, the best; those that share one are statistically tied."),
         Column("median", DOUBLE, "The median, over resamples, of the metric's mean."),
         Column("low", DOUBLE, "Its α/2 quantile."),
@@ -59,7 +66,11 @@ class RankingJob(Job):
 
     def compute(self, work: Work) -> Output:
         every = contenders(work)
-        losses = np.column_stack([own[self.metric].to_numpy() for own in every.values()])
+        if self.metric == "loss":
+            true, names = true_losses(work, self.baselines.key), self.baselines.split.algorithms
+            losses = np.column_stack([picked_losses(own, true, names) for own in every.values()])
+        else:
+            losses = np.column_stack([own[self.metric].to_numpy() for own in every.values()])
         seed = derive_seed(self.baselines.split.folds.seed, "ranking")
         found = robust_ranking(losses, self.rules.resamples, self.rules.alpha, seed)
         rows = [

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from affela_assets.assets.feature_views import FeatureView, Repetitions
+from affela_assets.assets.measures import MeasureAt
 from affela_assets.assets.scopes import Scope, partition_name, read_problems, score_matrix
 from affela_assets.assets.selection.folds import FoldsJob, read_folds
-from affela_assets.assets.selection.keys import ForwardSelection, Target
+from affela_assets.assets.selection.keys import ForwardSelection
 from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Floats, Fold
@@ -24,24 +25,30 @@ from affela_assets.warehouse.partitions import Key
 
 @dataclass(frozen=True)
 class TrueScores:
-    """The problems, their folds, and both scores `[problem, algorithm]`."""
+    """The problems, their folds, and their scores `[problem, algorithm]`.
+
+    `loss` is what picks are judged by: the target's, or the precision if ranks are the target.
+    """
 
     problems: list[SuiteProblem]
     folds: list[Fold]
     precision: Floats
     mean_rank: Floats
+    loss: Floats
 
 
 @dataclass(frozen=True)
 class ScoredSplit:
     """What all the selectors under one split and dimension share.
 
-    `algorithms` are sorted. `caps` hold the scores, if the split cuts the runs short.
+    `algorithms` are sorted. `caps` hold the scores, if the split cuts the runs short. With
+    `measured` they come from `measures`, and otherwise from `performance`.
     """
 
     folds: FoldsJob
     algorithms: tuple[str, ...]
     caps: tuple[Key, ...]
+    measured: MeasureAt | None = None
 
     @property
     def scope(self) -> Scope:
@@ -55,14 +62,25 @@ class ScoredSplit:
     def name(self) -> str:
         return self.folds.split.name
 
+    @property
+    def source(self) -> str:
+        """The asset, and table, that has the scores of whole runs."""
+        return "measures" if self.measured else "performance"
+
+    @property
+    def measure(self) -> str | None:
+        """The measure that picks are judged by, if that is not normalised precision."""
+        name = self.measured.measure if self.measured else None
+        return None if name == "normalized_precision" else name
+
     def inputs(self) -> list[Key]:
-        scores = self.caps or self.scope.keys("performance")
+        scores = self.caps or self.scope.keys(self.source)
         return [*self.folds.inputs(), self.folds.key, *scores]
 
     def read(self, work: Work) -> TrueScores:
         own = self.scope.within(work)
         problems = read_problems(own)
-        table = work.read("capped_performance") if self.caps else own.read("performance")
+        table = work.read("capped_performance") if self.caps else own.read(self.source)
         folds = read_folds(work, [problem.problem_id for problem in problems])
         return self.scores(problems, folds, table)
 
@@ -71,15 +89,16 @@ class ScoredSplit:
     ) -> TrueScores:
         """With the scores in `table`, which must be complete."""
         ids = [problem.problem_id for problem in problems]
+        table = self.measured.scores(table) if self.measured else table
         precision = score_matrix(table, "normalized_precision", ids, self.algorithms)
         if (lacking := np.argwhere(np.isnan(precision))).size:
             problem, algorithm = ids[lacking[0, 0]], self.algorithms[lacking[0, 1]]
             raise InputError(
                 f"{len(lacking)} scores are missing, such as {algorithm!r} on {problem!r}"
             )
-        return TrueScores(
-            problems, folds, precision, score_matrix(table, "mean_rank", ids, self.algorithms)
-        )
+        mean_rank = score_matrix(table, "mean_rank", ids, self.algorithms)
+        loss = score_matrix(table, "loss", ids, self.algorithms) if self.measure else precision
+        return TrueScores(problems, folds, precision, mean_rank, loss)
 
 
 @dataclass(frozen=True)
@@ -89,7 +108,7 @@ class SelectorSetup:
     split: ScoredSplit
     selector: Component
     view: FeatureView
-    target: Target
+    target: str
     repetitions: Repetitions
     forward: ForwardSelection | None
     extra: Scope | None = None
@@ -117,7 +136,7 @@ class SelectorSetup:
 
     def inputs(self) -> list[Key]:
         assets = self.view.assets
-        extra = self.extra.keys("problems", "performance", *assets) if self.extra else []
+        extra = self.extra.keys("problems", self.split.source, *assets) if self.extra else []
         return [*self.split.inputs(), *self.split.scope.keys(*assets), *extra]
 
     def task(self, work: Work, scores: TrueScores) -> Task:
@@ -128,11 +147,11 @@ class SelectorSetup:
         if self.extra is None:
             return selector
         own = self.extra.within(work)
-        scores = self.split.scores(read_problems(own), [], own.read("performance"))
+        scores = self.split.scores(read_problems(own), [], own.read(self.split.source))
         return Supplemented(selector, self._task(own, scores))
 
     def _task(self, work: Work, scores: TrueScores) -> Task:
         ids = [problem.problem_id for problem in scores.problems]
-        targets = scores.mean_rank if self.target == "mean_rank" else scores.precision
+        targets = scores.mean_rank if self.target == "mean_rank" else scores.loss
         features = self.view.read(work, ids, self.repetitions)
-        return Task(scores.problems, features, targets, scores.precision)
+        return Task(scores.problems, features, targets, scores.loss)

@@ -32,8 +32,9 @@ class SelectorTimer:
 
     def task(self) -> Task | None:
         planner, scope = self.planner, self.setup.split.scope
+        ranks = self.setup.target == "mean_rank"
         features = planned_features(planner, scope, self.setup.view)
-        losses = planned_losses(planner, scope, self.setup.target)
+        losses = planned_losses(planner, scope, "mean_rank" if ranks else "normalized_precision")
         if features is None or losses is None:
             return None
         return Task(planned_problems(planner, scope), features, losses, losses)
