@@ -70,7 +70,7 @@ def _on_design(
     batch = SampleBatch(shared.X, shared.Y, shared.lower, shared.upper, seed)
     try:
         return describe(feature_set, batch)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         # Go through the batch singly, to name the problem at fault.
         for row, problem_id in enumerate(shared.problem_ids):
             with at(f"feature set {columns.name!r} on problem {problem_id!r}"):

@@ -49,9 +49,11 @@ def list_problems(study: ProblemKeys, layout: Layout) -> None:
             raise InputError("dimensions: list at least one, such as [5]")
     others = sorted({dim for dims in wanted.values() for dim in dims} - set(study.dimensions))
     places = [(n, dim) for dim in (*study.dimensions, *others) for n in wanted if dim in wanted[n]]
-    count = sum(_stated_size(layout.sources[name], dim) for name, dim in places)
-    with at("problems"):
-        within_limit("problems", count, MAX_PROBLEMS)
+    count = 0
+    for name, dim in places:
+        with at(f"problems.{name}"):
+            count += _stated_size(layout.sources[name], dim)
+            within_limit("problems", count, MAX_PROBLEMS)
     room = MAX_PROBLEMS
     for name, dim in places:
         with at(f"problems.{name}"):
@@ -89,8 +91,7 @@ def _dimensions(suite: Component, own: Sequence[int], shared: Sequence[int]) -> 
 
 def _stated_size(suite: Component, dim: int) -> int:
     size = getattr(suite.instance, "size", None)
-    with at(f"problems.{suite.name}"):
-        return int(size(dim)) if callable(size) else 0
+    return int(size(dim)) if callable(size) else 0
 
 
 def _specs(suite: Component, dim: int, room: int) -> list[ProblemSpec]:

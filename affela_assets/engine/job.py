@@ -9,6 +9,7 @@ from typing import ClassVar
 
 import pyarrow as pa
 
+from affela_assets.core.errors import AffelaError
 from affela_assets.engine.costs import Cost, Planner
 from affela_assets.engine.fingerprints import settings_of
 from affela_assets.warehouse.partitions import Blob, Key
@@ -129,6 +130,9 @@ Produce = Callable[[Job, Work], Computed]
 
 def compute(job: Job, work: Work, clock: Callable[[], float] = time.perf_counter) -> Computed:
     start = clock()
-    data = job.compute(work)
+    try:
+        data = job.compute(work)
+    except SystemExit as error:
+        raise AffelaError(f"{job.key}: its code calls sys.exit({error.code!r})") from error
     conformed = {table.name: table.conform(data[table.name]) for table in job.tables()}
     return Computed(conformed, clock() - start)

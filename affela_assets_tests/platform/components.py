@@ -33,6 +33,26 @@ class Bowls:
         return Bowl(spec.dim, spec.function_1, self.f_opt)
 
 
+class Void(Bowl):
+    """It claims an optimum of 0, somewhere, and is `offset` everywhere."""
+
+    def __init__(self, dim, offset):
+        super().__init__(dim, 1, 0.0)
+        self.x_opt, self.offset = None, offset
+
+    def __call__(self, X):
+        return np.full(len(X), self.offset)
+
+
+class Voids(Bowls):
+    def __init__(self, offset: float = np.nan):
+        super().__init__()
+        self.offset = offset
+
+    def build(self, spec):
+        return Void(spec.dim, self.offset)
+
+
 class Moments:
     """While the file that $AFFELA_TEST_TRAP names exists, does what it says: raise, die or wait."""
 

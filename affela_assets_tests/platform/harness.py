@@ -64,6 +64,16 @@ class Lab:
         pipeline.publish()
         return computed
 
+    def compute(self, keys=None):
+        """The quick part of `finish`: the partitions, without figures or publishing."""
+        if keys:
+            self.write(keys)
+        pipeline = self.open()
+        for key in pipeline.jobs:
+            if key.asset != "figures":
+                pipeline.materialize(key)
+        return pipeline
+
     def receipts(self):
         pipeline = self.open()
         return {key: receipt for key in pipeline.fingerprints if (receipt := pipeline.receipt(key))}

@@ -1,3 +1,10 @@
+from collections import Counter
+from types import SimpleNamespace
+from unittest.mock import Mock
+
+import distributed
+
+from affela_assets.defs.cluster import ClusterWorkers
 from affela_assets_tests.platform.cluster import loopback_cluster
 
 
@@ -11,3 +18,19 @@ def test_a_cluster_gives_the_local_tables_though_a_worker_is_killed(
     assert not (tmp_path / "cluster" / "nowhere").exists()
     assert lab.tables() == undisturbed.tables()
     assert "not both" in affela("run", "tiny", "--workers", 1, "--scheduler", address, code=2).err
+
+
+def test_an_input_is_sent_once_however_many_tasks_read_it(done, monkeypatch):
+    pipeline, sent, tasks = done.open(), Counter(), Mock()
+    client = SimpleNamespace(
+        submit=lambda function, content, key: sent.update([content]) or key,
+        get_executor=lambda pure: tasks,
+    )
+    monkeypatch.setattr(distributed, "Client", lambda *arguments, **options: client)
+    monkeypatch.setattr(pipeline, "reusable", lambda key: None)
+    pending = pipeline.stages["selector_predictions"].keys()
+    workers = ClusterWorkers(pipeline, None, "unused", pending)
+    for key in pending:
+        workers.submit(key)
+    references = [name for call in tasks.submit.call_args_list for name in call.args[3]]
+    assert set(sent.values()) == {1} and len(references) > len(set(references)) == len(sent)
