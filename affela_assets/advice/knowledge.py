@@ -1,6 +1,6 @@
 """What advice rests on: known problems' features and scores, from a study or the bundled file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,18 +10,27 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
+from affela_assets.advice.evidence import Evidence
 from affela_assets.assets import samples
 from affela_assets.assets.feature_views import FeatureView
-from affela_assets.assets.scopes import known, score_matrix
+from affela_assets.assets.scopes import Scope, known, score_matrix
 from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.records import Floats, ProblemSpec
+from affela_assets.core.sizes import size_at
+from affela_assets.engine.job import Work
+from affela_assets.warehouse.partitions import Key
 
 BUNDLED = Path(__file__).with_name("known.parquet")
 
 
 class Setting(BaseModel, frozen=True):
-    """How the known problems of one dimension were sampled, described and solved."""
+    """How the known problems were sampled, described and solved, and what learns from them.
+
+    `lower` and `upper` are empty unless the problems share one box. `selector` has one entry, as
+    in a study file, and sees only the `columns` (set, feature), if any are given. `loss` names the
+    measure that it predicts.
+    """
 
     study: str
     dim: int
@@ -31,11 +40,16 @@ class Setting(BaseModel, frozen=True):
     upper: list[float]
     algorithms: list[str]
     feature_sets: dict[str, dict[str, Any]]
+    selector: dict[str, dict[str, Any]] = {"guarded": {}}
+    columns: list[tuple[str, str]] | None = None
+    seed: int = 0
+    loss: str = "normalized_precision"
+    evidence: list[Evidence] = []
 
 
 @dataclass(frozen=True)
 class Knowledge:
-    """`losses[problem, algorithm]` are normalised precisions."""
+    """`features[problem, column]` and `losses[problem, algorithm]`."""
 
     setting: Setting
     problems: list[ProblemSpec]
@@ -48,38 +62,73 @@ def closest(dimensions: Sequence[int], dim: int) -> int:
 
 
 def from_study(pipeline: StudyPipeline, dim: int, feature_sets: Sequence[str] = ()) -> Knowledge:
-    """The study's problems at the dimension closest to `dim`."""
-    study, layout = pipeline.study, pipeline.layout
+    """The study's problems that are not sealed, at the dimension closest to `dim`."""
+    layout = pipeline.layout
+    view = FeatureView(
+        "advice",
+        tuple(
+            layout.feature_sets[name]
+            for name in known("feature set", feature_sets or None, usable_sets(pipeline))
+        ),
+    )
+    unsealed = [spec for s in layout.shards.values() for spec in s.specs if not s.is_sealed(spec)]
+    if not unsealed:
+        raise InputError(f"{pipeline.name} cannot advise: all its problems are sealed")
+    dim = closest([spec.dim for spec in unsealed], dim)
+    scope = Scope(dim, layout.partitions(dim))
+    work = finished(pipeline, scope.keys(*view.assets, "performance"))
+    ids = [spec.problem_id for spec in layout.specs(dim)]
+    losses = score_matrix(work.read("performance"), "normalized_precision", ids, layout.algorithms)
+    problems = [spec for spec in unsealed if spec.dim == dim]
+    rows = np.isin(ids, [spec.problem_id for spec in problems])
+    setting = setting_of(pipeline, scope, view, dim)
+    return Knowledge(setting, problems, view.read(work, ids, "mean")[rows], losses[rows])
+
+
+def usable_sets(pipeline: StudyPipeline) -> list[str]:
+    """The feature sets that can be computed for a new sample. Having none is refused."""
+    layout = pipeline.layout
     # A set whose model the study trains lives in its partitions, and cannot be built on its own.
-    usable = [name for name in study.features if name not in layout.learns_from]
+    usable = [name for name in pipeline.study.features if name not in layout.learns_from]
     usable = [name for name in usable if not layout.feature_sets[name].probes]
     if not usable or "performance" not in pipeline.stages:
         raise InputError(
             f"{pipeline.name} cannot advise: that takes performance, and features that can be "
             "computed for a new sample"
         )
-    names = known("feature set", feature_sets or None, usable)
-    view = FeatureView("advice", tuple(layout.feature_sets[name] for name in names))
-    dim = closest(layout.dimensions, dim)
-    keys = [key for asset in (*view.assets, "performance") for key in layout.keys(asset, dim)]
-    first = [layout.keys(asset, dim)[0] for asset in ("problems", "samples")]
-    if not all(map(pipeline.receipt, keys + first)):
-        raise AffelaError(f"{pipeline.name} is not finished at d={dim}; `affela run` it first")
-    work, problems = pipeline.gather(keys), layout.specs(dim)
-    ids = [spec.problem_id for spec in problems]
-    losses = score_matrix(work.read("performance"), "normalized_precision", ids, layout.algorithms)
-    design = next(samples.read(pipeline.gather(first)))
-    setting = Setting(
+    return usable
+
+
+def finished(pipeline: StudyPipeline, keys: Iterable[Key]) -> Work:
+    keys = list(dict.fromkeys(keys))
+    if lacking := [key for key in keys if not pipeline.receipt(key)]:
+        raise AffelaError(
+            f"{pipeline.name} is not finished, as {lacking[0]} is missing; `affela run` it first"
+        )
+    return pipeline.gather(keys)
+
+
+def setting_of(pipeline: StudyPipeline, scope: Scope, view: FeatureView, dim: int) -> Setting:
+    """What holds for the scope's problems, or would for one of theirs at `dim`."""
+    study, layout = pipeline.study, pipeline.layout
+    boxes = finished(pipeline, scope.keys("problems")).read("problems", ["lower", "upper"])
+    corners = {(*map(tuple, row.values()),) for row in boxes.to_pylist()}
+    lower, upper = corners.pop() if len(corners) == 1 else ((), ())
+    if layout.sources:
+        points = size_at(study.samples.points, dim)
+    else:
+        first = Scope(dim, scope.partitions[:1]).keys("problems", "samples")
+        points = len(next(samples.read(finished(pipeline, first))).X)
+    return Setting(
         study=pipeline.name,
         dim=dim,
         budget=study.scored_budget(dim),
-        points=len(design.X),
-        lower=design.lower.tolist(),
-        upper=design.upper.tolist(),
+        points=points,
+        lower=list(lower),
+        upper=list(upper),
         algorithms=list(layout.algorithms),
-        feature_sets={name: study.features[name] for name in names},
+        feature_sets={part.name: study.features[part.name] for part in view.parts},
     )
-    return Knowledge(setting, problems, view.read(work, ids, "mean"), losses)
 
 
 def save(known: Sequence[Knowledge], path: Path) -> None:

@@ -1,13 +1,16 @@
-"""Ranking a portfolio for one sample, with the guarded selector."""
+"""Ranking a portfolio for one sample, with a selector that learns from known problems."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from affela_assets.advice.evidence import Evidence
 from affela_assets.advice.knowledge import Knowledge, Setting
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import Floats, SampleBatch
-from affela_assets.selection.selectors.guarded import Guarded
+from affela_assets.selection.selectors.estimator import as_selector
+from affela_assets.selection.selectors.guarded import Advice, Guarded
+from affela_assets.selection.validation import checked_predictions
 from affela_assets.studies.components import components
 from affela_assets.studies.contracts import describe
 
@@ -18,7 +21,7 @@ FAR = 1.5
 
 @dataclass(frozen=True)
 class RankedAlgorithm:
-    """Losses are normalised precisions; `baseline_loss` is the mean over the known problems."""
+    """Lower losses are better. `baseline_loss` is the mean over the known problems."""
 
     algorithm: str
     expected_loss: float
@@ -33,7 +36,11 @@ class Neighbor:
 
 @dataclass(frozen=True)
 class Recommendation:
-    """`distance` is 1 for a typical familiar problem; `shrinkage` 1 gives the baseline ranking."""
+    """`distance` is 1 for a typical familiar problem; `shrinkage` 1 gives the baseline ranking.
+
+    `loss` names the measure behind the ranking's losses. `evidence` says how the `selector` did on
+    problems that it had not seen.
+    """
 
     ranking: list[RankedAlgorithm]
     distance: float
@@ -43,14 +50,19 @@ class Recommendation:
     dim: int
     budget: str
     warnings: list[str]
+    selector: str = "guarded"
+    loss: str = "normalized_precision"
+    evidence: list[Evidence] = field(default_factory=list)
 
 
 def features_of(setting: Setting, X: Floats, y: Floats, lower: Floats, upper: Floats) -> Floats:
     """The sample's features, taken as the known problems' were: in their box, at their size."""
     if (flat := upper <= lower).any():
         raise InputError(f"coordinate {flat.argmax() + 1} never varies; leave it out")
-    low, high = (np.resize(side, X.shape[1]) for side in (setting.lower, setting.upper))
-    X = (low + (X - lower) / (upper - lower) * (high - low)).clip(low, high)
+    low, high = lower, upper
+    if setting.lower:
+        low, high = (np.resize(side, X.shape[1]) for side in (setting.lower, setting.upper))
+        X = (low + (X - lower) / (upper - lower) * (high - low)).clip(low, high)
     # Many features drift with the number of points, so a larger sample is described in parts.
     parts = np.arange(len(X))[None]
     if len(X) > setting.points:
@@ -64,17 +76,28 @@ def features_of(setting: Setting, X: Floats, y: Floats, lower: Floats, upper: Fl
         )
         for r in parts
     ]
-    return np.ma.masked_invalid(np.vstack(values)).mean(axis=0, keepdims=True).filled(np.nan)
+    means = np.ma.masked_invalid(np.vstack(values)).mean(axis=0, keepdims=True).filled(np.nan)
+    computed = [(s.name, name) for s in sets for name in s.instance.names()]
+    return means[:, [computed.index(column) for column in setting.columns or computed]]
+
+
+def _advise(known: Knowledge, features: Floats) -> Advice:
+    """Only the guarded selector shrinks. It lends any other its measure of distance."""
+    [entry] = components("selector", "selectors", known.setting.selector).values()
+    given = known.features, known.losses, features, known.problems, known.setting.seed
+    if isinstance(selector := as_selector(entry.instance), Guarded):
+        return selector.advise(*given)
+    losses = checked_predictions(selector.predict(*given), (1, known.losses.shape[1]), "the sample")
+    return replace(Guarded(trees=1).advise(*given), losses=losses, shrinkage=np.zeros(1))
 
 
 def recommend(
     known: Knowledge, X: Floats, y: Floats, lower: Floats, upper: Floats
 ) -> Recommendation:
     setting, (n, dim) = known.setting, X.shape
-    if np.ptp(y) == 0:
+    if len(np.unique(y[np.isfinite(y)])) < 2:
         raise InputError("the objective is the same at every point, which tells nothing")
-    features = features_of(setting, X, y, lower, upper)
-    advice = Guarded().advise(known.features, known.losses, features, known.problems, seed=0)
+    advice = _advise(known, features_of(setting, X, y, lower, upper))
     ranking = [
         RankedAlgorithm(
             setting.algorithms[i], float(advice.losses[0, i]), float(advice.baseline[i])
@@ -102,4 +125,7 @@ def recommend(
         setting.dim,
         setting.budget,
         [doubt for doubt, holds in doubts.items() if holds],
+        next(iter(setting.selector)),
+        setting.loss,
+        setting.evidence,
     )

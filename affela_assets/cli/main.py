@@ -143,6 +143,9 @@ def recommend(
     feature_sets: Annotated[
         list[str] | None, Option("--feature-set", help="Use only this set of the study's.")
     ] = None,
+    selector: Annotated[
+        str | None, Option(help="Apply this selector, as the study evaluated it.")
+    ] = None,
     objective: shared.Objective = None,
     coordinates: shared.Coordinates = None,
     ids: shared.Ids = None,
@@ -155,11 +158,12 @@ def recommend(
     form: Annotated[Literal["table", "json"], Option("--format")] = "table",
 ) -> None:
     """Rank the optimisers for your own sample."""
-    from affela_assets.cli.samples import SampleColumns, SampleFile, recommend
+    from affela_assets.cli.recommend import recommend
+    from affela_assets.cli.samples import SampleColumns, SampleFile
 
     columns = SampleColumns(objective, coordinates or (), ids or (), maximize, drop or (), skip)
     source = SampleFile(file, sheet, columns, shared.numbers(lower), shared.numbers(upper))
-    recommend(source, study, feature_sets or (), form)
+    recommend(source, study, feature_sets or (), form, selector)
 
 
 @app.command()

@@ -1,10 +1,9 @@
-"""`affela features` and `affela recommend`: what can be said of a user's own sample."""
+"""`affela features`, and reading the file of a user's own sample."""
 
 import json
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from dataclasses import asdict, astuple, dataclass
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -80,42 +79,3 @@ def features(file: SampleFile, dialect: Any, scaling: Any, learned: bool, form: 
     else:
         rows = ([name, *(values[name] for values in found.values())] for name in columns)
         print_table(["feature", *(key or "value" for key in found)], rows)
-
-
-def recommend(file: SampleFile, study: str | None, feature_sets: Sequence[str], form: str) -> None:
-    from affela_assets.advice import knowledge
-    from affela_assets.advice.recommend import recommend
-    from affela_assets.assets.study import open_results
-
-    if feature_sets and not study:
-        raise InputError("--feature-set chooses among a study's sets; give --study too")
-    source: Callable[[int], knowledge.Knowledge] = knowledge.load
-    with ExitStack() as stack:
-        if study:
-            stack.enter_context((pipeline := open_results(study)).active())
-            source = partial(knowledge.from_study, pipeline, feature_sets=feature_sets)
-        known = cache(source)
-        found = file.each(lambda s, *bounds: recommend(known(s.X.shape[1]), s.X, s.y, *bounds))
-    for key, advice in found.items():
-        for warning in advice.warnings:
-            notes.print(f"warning: {key + ': ' if key else ''}{warning}")
-    if form == "json":
-        plain = {key: asdict(advice) for key, advice in found.items()}
-        print(json.dumps(plain.get("", plain), indent=2))
-        return
-    for key, advice in found.items():
-        if key:
-            print(f"\n{key}")
-        rows = (
-            [c.algorithm, round(c.expected_loss, 3), round(c.baseline_loss, 3)]
-            for c in advice.ranking
-        )
-        print_table(["algorithm", "expected loss", "baseline loss"], rows)
-        print(
-            "\nLoss is normalised precision: 0 for a problem's best algorithm, 1 for its worst.\n"
-            f"The advice holds at dimension {advice.dim} and {advice.budget} "
-            f"(study {advice.study}).\n"
-            f"Distance from the known problems: {advice.distance:.2f}, where 1 is typical of a "
-            f"familiar one; shrunk {advice.shrinkage:.0%} toward the baseline.\n"
-        )
-        print_table(["similar problem", "its best algorithm"], map(astuple, advice.similar))

@@ -28,19 +28,26 @@ class Task:
         problems = [self.problems[row] for row in rows.tolist()]
         return Task(problems, self.features[rows], self.targets[rows], self.precision[rows])
 
+    def joined(self, other: "Task") -> "Task":
+        names = ("features", "targets", "precision")
+        arrays = (np.vstack([getattr(self, name), getattr(other, name)]) for name in names)
+        return Task([*self.problems, *other.problems], *arrays)
+
 
 def predict_fold(selector: Selector, task: Task, fold: Fold, seed: int) -> Floats:
     """The predicted losses of a fold's test problems. The selector sees no test loss."""
     train, seed = task.rows(fold.train), derive_seed(seed, fold.name)
     test = task.features[fold.test]
-    predicted = np.asarray(
-        selector.predict(train.features, train.targets, test, train.problems, seed), np.float64
-    )
-    expected = (len(test), task.targets.shape[1])
-    if predicted.shape != expected:
-        raise InputError(f"the selector returned shape {predicted.shape}, not {expected}")
+    predicted = selector.predict(train.features, train.targets, test, train.problems, seed)
+    return checked_predictions(predicted, (len(test), task.targets.shape[1]), f"fold {fold.name}")
+
+
+def checked_predictions(given: object, shape: tuple[int, int], where: str) -> Floats:
+    predicted = np.asarray(given, np.float64)
+    if predicted.shape != shape:
+        raise InputError(f"the selector returned shape {predicted.shape}, not {shape}")
     if not np.isfinite(predicted).all():
-        raise InputError(f"the selector predicted NaN or infinity in fold {fold.name}")
+        raise InputError(f"the selector predicted NaN or infinity in {where}")
     return predicted
 
 

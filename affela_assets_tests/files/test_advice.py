@@ -1,11 +1,15 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from affela_assets import bbob
+from affela_assets.advice.study_advice import recommend_from_study, study_knowledge
 from affela_assets.problems.sampling import design
+from affela_assets_tests.platform.components import Bowls
+from affela_assets_tests.platform.harness import OWN, WHOLE, WITH_RUNS
 
 X = design("lhs", 250, 5, 7) * 10 - 5
 
@@ -55,3 +59,64 @@ def test_a_study_advises_with_its_own_features_and_portfolio(done, advise):
     assert {row["algorithm"] for row in advice["ranking"]} == {"bold", "timid"}
     assert advice["similar"][0]["problem_id"] == "bowl9_d2"
     assert advice["budget"] == "60 evaluations"
+
+
+def stored_sample(lab, problem):
+    query = f"SELECT x, y FROM samples WHERE problem_id = '{problem}' ORDER BY point"
+    return tuple(map(np.array, zip(*lab.sql(query), strict=True)))
+
+
+def two_suites(**selection):
+    suites = {"bowls": {"kind": f"{OWN}:Bowls"}, "new": {"kind": f"{OWN}:Bowls", "prefix": "new"}}
+    splits = {"across_suites": {"train": "bowls", "test": "new"}}
+    return WITH_RUNS | {"problems": suites, "selection": {"splits": splits} | selection}
+
+
+@pytest.mark.parametrize("target", ["normalized_precision", "mean_rank"])
+def test_a_selector_advises_as_it_predicted_in_the_study(lab, target):
+    trees = {"kind": "sklearn.ensemble:ExtraTreesRegressor", "n_estimators": 3, "max_depth": 2}
+    searching = {"kind": "knn", "k": 3, "forward_selection": {"max_features": 1}}
+    selectors = {"near": {"kind": "knn", "k": 4}, "trees": trees, "searching": searching}
+    views = {"spread": {"sets": ["moments"], "columns": ["spread"]}, "moments": {}}
+    lab.finish(two_suites(target=target, selectors=selectors, feature_sets=views))
+    pipeline, sample = lab.open(), stored_sample(lab, "new5_d2")
+    stored = lab.sql(
+        "SELECT selector, feature_set, predicted FROM selector_predictions "
+        "WHERE problem_id = 'new5_d2' AND feature_set IS NOT NULL"
+    )
+    assert len(stored) == 6
+    for selector, view, predicted in stored:
+        found = recommend_from_study(
+            pipeline, *sample, -1, 2, selector=selector, feature_sets=[view]
+        )
+        losses = {row.algorithm: row.expected_loss for row in found.ranking}
+        assert [losses["bold"], losses["timid"]] == pytest.approx(predicted)
+        assert (found.selector, found.loss) == (selector, target)
+        assert all(near.problem_id.startswith("bowl") for near in found.similar)
+        assert ("optimistic" in str(*found.evidence)) == (selector == "searching")
+
+
+class HalfSealed(Bowls):
+    def sealed(self, spec):
+        return spec.function_1 > 6
+
+
+@pytest.mark.parametrize("selector", [None, "knn"])
+def test_no_advice_learns_from_a_sealed_problem(lab, selector):
+    lab.finish(WHOLE | {"problems": {"bowls": {"kind": f"{__name__}:HalfSealed"}}})
+    known = study_knowledge(lab.open(), 2, selector)
+    assert sorted(problem.function_1 for problem in known.problems) == [1, 2, 3, 4, 5, 6]
+    assert len(known.features) == len(known.losses) == 6
+
+
+def test_the_command_applies_a_selector_and_says_how_it_did(done, advise, affela, tmp_path):
+    advice = advise(*stored_sample(done, "bowl9_d2"), "--study", "tiny", "--selector", "knn")
+    [(gap,)] = done.sql(
+        "SELECT value FROM selector_evaluations "
+        "WHERE selector = 'knn' AND metric = 'gap_closed_fixed'"
+    )
+    assert advice["evidence"][0]["metrics"]["gap_closed_fixed"]["value"] == gap
+    call = partial(affela, "recommend", tmp_path / "s.csv", "--selector")
+    assert "On 12 held-out problems of 12 families" in call("knn", "--study", "tiny").out
+    assert "Did you mean 'knn'" in call("knm", "--study", "tiny", code=1).err
+    assert "give --study too" in call("knn", code=1).err

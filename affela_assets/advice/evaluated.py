@@ -1,0 +1,124 @@
+"""A selector that a study evaluated, with all that it learnt from there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from affela_assets.advice.evidence import Evidence, read_evidence
+from affela_assets.advice.knowledge import Knowledge, closest, finished, setting_of, usable_sets
+from affela_assets.assets.scopes import known
+from affela_assets.assets.selection import choices
+from affela_assets.assets.selection.evaluations import EVALUATIONS
+from affela_assets.assets.selection.predictions import PredictionsJob
+from affela_assets.assets.selection.searches import kept_columns
+from affela_assets.assets.selection.setups import SelectorSetup, TrueScores
+from affela_assets.assets.study import StudyPipeline
+from affela_assets.core.errors import InputError
+from affela_assets.core.seeds import derive_seed
+from affela_assets.selection.forward import forward_selection, kept
+from affela_assets.selection.selectors.estimator import as_selector
+from affela_assets.selection.selectors.supplemented import Supplemented
+from affela_assets.selection.splits import GroupedFolds
+from affela_assets.selection.validation import Task, tested
+from affela_assets.warehouse.partitions import Key
+
+
+def setups(pipeline: StudyPipeline) -> list[SelectorSetup]:
+    """Every selector on every feature set, under every split, in the study's order."""
+    jobs = pipeline.jobs.values()
+    return [job.setup for job in jobs if isinstance(job, PredictionsJob) and job.start == 0]
+
+
+def from_selector(
+    pipeline: StudyPipeline, dim: int, selector: str, feature_sets: Sequence[str] = ()
+) -> Knowledge:
+    """The selector under its first split, at the dimension closest to `dim`.
+
+    Of several feature sets it takes the one that it did best with. `chosen` stands for the
+    selector and feature set with the lowest inner loss, as a mean over the folds.
+    """
+    found = _candidates(pipeline, selector, feature_sets)
+    nearest = closest([setup.split.dim or dim for setup in found], dim)
+    found = [setup for setup in found if (setup.split.dim or dim) == nearest]
+    found = [setup for setup in found if setup.split == found[0].split]
+    inner = selector == choices.NAME and pipeline.study.selection.choice is not None
+    best = min(found, key=lambda setup: _loss(pipeline, setup, inner))
+    return from_setup(pipeline, best, nearest)
+
+
+def _candidates(
+    pipeline: StudyPipeline, selector: str, feature_sets: Sequence[str]
+) -> list[SelectorSetup]:
+    if not (every := setups(pipeline)):
+        raise InputError(f"{pipeline.name} evaluates no selector: it has no `selection`")
+    named = {s.selector.name: [o for o in every if o.selector is s.selector] for s in every}
+    if pipeline.study.selection.choice:
+        named[choices.NAME] = [setup for setup in every if setup.forward is None]
+    own = named[known("selector", [selector], named)[0]]
+    views = known("feature set", feature_sets or None, dict.fromkeys(s.view.name for s in own))
+    usable = set(usable_sets(pipeline))
+    found = [s for s in own if s.view.name in views and usable >= {p.name for p in s.view.parts}]
+    if not found:
+        raise InputError(
+            f"the selector {selector!r} on {', '.join(views)} needs features that cannot be "
+            "computed from a sample alone"
+        )
+    return found
+
+
+def _loss(pipeline: StudyPipeline, setup: SelectorSetup, inner: bool) -> float:
+    if inner:
+        name = choices.INNER_SCORES.name
+        return float(np.mean(finished(pipeline, [Key(name, setup.partition())]).read(name)["loss"]))
+    rows = finished(pipeline, [Key(EVALUATIONS.name, setup.partition())]).read(EVALUATIONS.name)
+    gaps = [row["value"] or 0 for row in rows.to_pylist() if row["metric"] == "gap_closed"]
+    return -float(np.mean(gaps))
+
+
+def from_setup(pipeline: StudyPipeline, setup: SelectorSetup, dim: int) -> Knowledge:
+    """It learns from the problems that any fold trained on, but for sealed ones."""
+    work = finished(pipeline, setup.inputs())
+    scores = setup.split.read(work)
+    task = setup.task(work, scores).rows(np.unique(np.concatenate([f.train for f in scores.folds])))
+    if isinstance(model := setup.model(work), Supplemented):
+        task = task.joined(model.extra)
+    sealed = _sealed(pipeline)
+    task = task.rows(np.flatnonzero([p.problem_id not in sealed for p in task.problems]))
+    if not task.problems:
+        raise InputError(f"the {setup} learnt only from sealed problems, which never advise")
+    columns = _columns(pipeline, setup, task)
+    own = {
+        "algorithms": list(setup.split.algorithms),
+        "selector": {setup.selector.name: {"kind": setup.selector.kind, **setup.selector.options}},
+        "columns": [setup.view.columns[column] for column in columns],
+        "seed": derive_seed(setup.seed, scores.folds[0].name),
+        "loss": setup.target,
+        "evidence": [evidence_of(pipeline, setup, scores)],
+    }
+    setting = setting_of(pipeline, setup.split.scope, setup.view, dim).model_copy(update=own)
+    return Knowledge(setting, list(task.problems), task.features[:, columns], task.targets)
+
+
+def _sealed(pipeline: StudyPipeline) -> set[str]:
+    shards = pipeline.layout.shards.values()
+    return {spec.problem_id for shard in shards for spec in shard.specs if shard.is_sealed(spec)}
+
+
+def _columns(pipeline: StudyPipeline, setup: SelectorSetup, task: Task) -> list[int]:
+    """A nested search belongs to the selector that was scored, so it runs again on all it knows."""
+    if (rules := setup.forward) is None:
+        return list(range(len(setup.view.columns)))
+    if not rules.nested:
+        search = finished(pipeline, [Key("selection_paths", setup.partition())])
+        return kept_columns(search, setup, "")
+    folds = GroupedFolds(rules.inner_folds).folds(task.problems, setup.seed)
+    limits = rules.search, rules.max_features, rules.patience
+    selector = as_selector(setup.selector.instance)
+    return kept(list(forward_selection(selector, task, folds, setup.seed, *limits)))
+
+
+def evidence_of(pipeline: StudyPipeline, setup: SelectorSetup, scores: TrueScores) -> Evidence:
+    problems = [scores.problems[row] for row in tested(scores.folds)]
+    sealed = _sealed(pipeline) >= {problem.problem_id for problem in problems}
+    evaluated = finished(pipeline, [Key(EVALUATIONS.name, setup.partition())])
+    return read_evidence(evaluated, len({problem.family for problem in problems}), sealed)
