@@ -14,7 +14,7 @@ def _cells(cost: Cost | None) -> list[str]:
 
 
 def plan(pipeline: StudyPipeline, workers: int | None) -> None:
-    if not all(map(pipeline.receipt, pipeline.fingerprints)):
+    if not all(map(pipeline.reusable, pipeline.fingerprints)):
         notes.print(f"{pipeline.name}: timing a slice of what is left, which can take minutes.")
     lines = planning.plan(pipeline)
     print_table(
@@ -32,6 +32,8 @@ def plan(pipeline: StudyPipeline, workers: int | None) -> None:
         f"{duration(seconds / workers)} with --workers {workers}.\n"
         f"Their files take about {decimal(size)}, and their tables in DuckDB as much again."
     )
+    if reusable := sum(line.reusable for line in lines):
+        print(f"{reusable} of them are reused from another study or an earlier release.")
     if len(costs) < len(lines):
         print("Assets that are not timed take seconds a partition, unless they train an encoder.")
     if any(line.asset == "selection_paths" and line.done < line.partitions for line in lines):

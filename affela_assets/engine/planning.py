@@ -29,6 +29,7 @@ class Line:
     asset: str
     partitions: int
     done: int
+    reusable: int
     spent: Cost
     left: Cost | None
 
@@ -59,7 +60,8 @@ def _line(planner: Planner, stage: Stage) -> Line:
             todo.append(job)
     left = _left(planner, done, todo) if todo else Cost(0, 0)
     spent = _total([cost for _, cost in done])
-    return Line(stage.name, len(stage.jobs), len(done), spent, left and _total([left, *copied]))
+    left = left and _total([left, *copied])
+    return Line(stage.name, len(stage.jobs), len(done), len(copied), spent, left)
 
 
 def _left(planner: Planner, done: list[tuple[Job, Cost]], todo: list[Job]) -> Cost | None:

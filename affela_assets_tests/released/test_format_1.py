@@ -80,7 +80,7 @@ def test_it_is_read_without_a_run(folder, affela):
     count = "SELECT count(*) FROM imported.selector_evaluations WHERE metric = 'gap_closed'"
     assert "Nothing to remove" in affela("clean").out
     assert affela("sql", count, "--format", "csv").out.split()[1] == "4"
-    assert "plugged is complete" in affela("plan", "plugged").out
+    assert "6 of them are reused" in affela("plan", "plugged").out
     affela("export", "plugged", "--format", "parquet")
     assert len(list(folder.root.glob("exports/**/runs.parquet"))) == 1
     shutil.rmtree(folder.partitions)
