@@ -1,6 +1,6 @@
 """The learned features as feature sets."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
@@ -18,10 +18,14 @@ OVERFLOW = "the network's output is not finite"
 
 @dataclass(frozen=True)
 class Learned:
-    """What the learned sets share. `model` is a bundled name or a folder."""
+    """What the learned sets share. `model` is a bundled name or a folder.
+
+    `untrained` is a control: the model's architecture, with weights as training first draws them.
+    """
 
     model: str
     device: Device = "auto"
+    untrained: bool = field(default=False, kw_only=True)
 
     architecture: ClassVar[str]
 
@@ -37,6 +41,10 @@ class Learned:
     def _network(self) -> Any:
         from affela_assets.encoders.weights_io import load_network
 
+        if self.untrained:
+            from affela_assets.encoders.untrained import untrained_network
+
+            return untrained_network(self._model.shape).to(resolve(self.device))
         return load_network(self._model, resolve(self.device))
 
     def using(self, model: Model) -> Self:

@@ -12,8 +12,7 @@ from affela_assets.core.records import SampleBatch
 from affela_assets.encoders.feature_sets import DeepElaFeatures, TransOptFeatures
 from affela_assets.encoders.folders import open_folder
 from affela_assets.encoders.inference import embed_all
-from affela_assets.encoders.training import contrastive, supervised
-from affela_assets.encoders.training.recipes import DeepElaRecipe, TransOptRecipe
+from affela_assets.encoders.untrained import untrained_network
 from affela_assets.encoders.weights_io import load_network
 from affela_assets.problems.sampling import design
 from affela_assets_tests.benchmarks.timing import cpu_seconds, show
@@ -71,12 +70,12 @@ def accuracy(network, shape, dim):
 
 def separation():
     rows = []
-    for name, untrained in (
-        ("deep_ela", lambda shape: contrastive.untrained(DeepElaRecipe(network=shape))),
-        ("transopt", lambda shape: supervised.untrained(TransOptRecipe(), shape)),
-    ):
+    for name in ("deep_ela", "transopt"):
         model = open_folder(name)
-        networks = {"trained": load_network(model, "cpu"), "untrained": untrained(model.shape)}
+        networks = {
+            "trained": load_network(model, "cpu"),
+            "untrained": untrained_network(model.shape),
+        }
         for state, network in networks.items():
             scores = (accuracy(network, model.shape, dim) for dim in (3, 5, 10))
             rows.append((name, state, *(f"{score:.2f}" for score in scores)))

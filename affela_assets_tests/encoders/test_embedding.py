@@ -175,6 +175,17 @@ def test_a_feature_set_says_why_a_sample_has_no_embedding():
     assert "not 3" in small.reasons[0, features.names()[0]]
 
 
+@pytest.mark.parametrize("kind", ["deep_ela", "transopt"])
+def test_an_untrained_control_repeats_and_differs_from_its_model(kind):
+    (X, y), control = SAMPLE, {"untrained": True}
+    first, again, trained = (
+        compute(build("feature_set", kind, options), X, np.array([y, y**2])).values
+        for options in (control, control, {})
+    )
+    assert np.array_equal(first, again) and first.shape == trained.shape
+    assert not np.allclose(first, trained, atol=0.01) and not np.allclose(*first)
+
+
 def test_a_feature_set_refuses_the_other_architecture():
     with pytest.raises(InputError, match="is a transopt model"):
         build("feature_set", "deep_ela", {"model": "transopt"})
