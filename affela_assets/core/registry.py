@@ -20,7 +20,7 @@ Role = Literal["suite", "feature_set", "optimizer", "selector", "split", "encode
 _CATALOGS: dict[Role, tuple[str, ...]] = {
     "suite": ("problems",),
     "feature_set": ("features", "encoders", "probes"),
-    "optimizer": ("optimizers", "optimizers.libraries"),
+    "optimizer": ("optimizers", "optimizers.libraries", "solver"),
     "selector": ("selection",),
     "split": ("selection",),
     "encoder": ("encoders",),

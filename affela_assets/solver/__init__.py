@@ -1,0 +1,1 @@
+"""`minimize`: a search that shares its budget among the compiled optimisers."""

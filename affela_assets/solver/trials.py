@@ -1,0 +1,70 @@
+"""Runs of one policy after another on a training problem, with next to no Python between them."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from affela_assets.core.jit import kernel
+from affela_assets.core.lanes import WIDTH, zeros
+from affela_assets.core.protocols import Problem
+from affela_assets.core.records import Floats
+from affela_assets.optimizers.objectives import Callback, FreeVariables, compiled_or_callback
+from affela_assets.optimizers.stepwise.driver import resolution
+from affela_assets.optimizers.stepwise.state import advance, begin_next
+from affela_assets.problems.compiled import Objective, call_objective
+from affela_assets.solver.algorithm import blank_state
+from affela_assets.solver.search_state import SearchState
+
+_COLUMNS = 128
+
+
+@cache
+def _shared_state(dim: int) -> SearchState:
+    return SearchState(blank_state(dim, 0))
+
+
+class Trials:
+    def __init__(self, problem: Problem) -> None:
+        free = FreeVariables.of(problem)
+        self.dim, self._source = free.count, compiled_or_callback(problem, free)
+        self._resolution = resolution(free.lower, free.upper)
+        X, y = zeros(self.dim, _COLUMNS + WIDTH), zeros(1, _COLUMNS + WIDTH)[0]
+        self._arrays = self._source.objective(_COLUMNS + WIDTH), free.lower, free.upper, X, y
+
+    def best_value(self, policy, budget: int, seed: int, enough: float) -> float:
+        """Of one run, which ends early at a value that is low `enough`."""
+        state = _shared_state(self.dim)
+        policy.write_into(state)
+        state.rng[0], state.resolution[: self.dim] = seed, self._resolution
+        best = _run(*self._arrays, state.memory, budget, enough)
+        if isinstance(self._source, Callback):
+            self._source.rethrow()
+        return best
+
+
+@kernel(_nrt=False)
+def _run(
+    objective: Objective,
+    lower: Floats,
+    upper: Floats,
+    X: Floats,
+    y: Floats,
+    memory: Floats,
+    budget: int,
+    enough: float,
+) -> float:
+    s, best = SearchState(memory), math.inf
+    begin_next(s, budget)
+    while budget > 0 and best > enough:
+        n = min(s.count - s.told, budget, _COLUMNS)
+        for i in range(len(X)):
+            for k in range(n):
+                X[i, k] = min(lower[i] + s.points[i, s.told + k] * (upper[i] - lower[i]), upper[i])
+        call_objective(objective, X, n, y)
+        for k in range(n):
+            s.values[s.told + k], best = y[k], y[k] if y[k] < best else best
+        budget, s.told = budget - n, s.told + n
+        if s.told == s.count:
+            advance(s)
+    return best
