@@ -1,21 +1,34 @@
 """Landscape analysis and algorithm selection for black-box optimisation.
 
-The five names in ``__all__`` are the public API. They load on first use, so importing the
+The names in ``__all__`` are the public API. They load on first use, so importing the
 package costs nothing, and none of them imports Dagster.
 """
 
 from importlib import import_module
 
 _HOMES = {
+    "Search": "solver.search",
     "affine": "problems.affine",
     "bbob": "problems.bbob",
+    "design": "solver.box_design",
     "ela": "features.api",
     "load_encoder": "encoders.api",
+    "minimize": "solver.api",
     "open_study": "notebook",
     "optimize": "optimizers.api",
 }
 
-__all__ = ["affine", "bbob", "ela", "load_encoder", "open_study", "optimize"]
+__all__ = [
+    "Search",
+    "affine",
+    "bbob",
+    "design",
+    "ela",
+    "load_encoder",
+    "minimize",
+    "open_study",
+    "optimize",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -164,6 +165,55 @@ def recommend(
     columns = SampleColumns(objective, coordinates or (), ids or (), maximize, drop or (), skip)
     source = SampleFile(file, sheet, columns, shared.numbers(lower), shared.numbers(upper))
     recommend(source, study, feature_sets or (), form, selector)
+
+
+@app.command()
+def minimize(
+    function: Annotated[str, Argument(metavar="MODULE:FUNCTION", help="f(x) returns a number.")],
+    lower: shared.Corner,
+    upper: shared.Corner,
+    dim: shared.Dim = None,
+    budget: Annotated[str, Option(help="Evaluations: 5000, or 100d per variable.")] = "1000d",
+    seed: int = 0,
+    x0: Annotated[str | None, Option("--x0", metavar="X[,X...]", help="A first guess.")] = None,
+    known: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of points and values already paid for.")
+    ] = None,
+    objective: shared.Objective = None,
+    coordinates: shared.Coordinates = None,
+    journal: Annotated[
+        Path | None, Option(metavar="FILE", help="Record each evaluation here, and resume from it.")
+    ] = None,
+    workers: Annotated[int, Option(min=1, max=1024, help="Processes that share a batch.")] = 1,
+    vectorized: Annotated[bool, Option("--vectorized", help="f takes X[n, d].")] = False,
+    form: Annotated[Literal["table", "json"], Option("--format")] = "table",
+) -> None:
+    """Find the least value of your own function within bounds."""
+    from affela_assets.cli import solving
+
+    bounds = solving.box(shared.numbers(lower), shared.numbers(upper), dim)
+    options = {"seed": seed, "journal": journal, "workers": workers, "vectorized": vectorized}
+    paid = known and solving.known_points(known, objective, coordinates or ())
+    solving.minimize(
+        function, bounds, budget, form, x0=shared.numbers(x0) or None, known=paid, **options
+    )
+
+
+@app.command()
+def design(
+    lower: shared.Corner,
+    upper: shared.Corner,
+    dim: shared.Dim = None,
+    points: Annotated[str, Option("--points", "-n", help="300, or 50d per variable.")] = "50d",
+    kind: Literal["lhs", "sobol", "uniform"] = "lhs",
+    seed: int = 0,
+) -> None:
+    """Print points that fill a box, as CSV, to evaluate your function on."""
+    from affela_assets.cli import solving
+
+    solving.design(
+        solving.box(shared.numbers(lower), shared.numbers(upper), dim), points, kind, seed
+    )
 
 
 @app.command()

@@ -39,6 +39,10 @@ Bound = Annotated[
         help="One number, or one per coordinate.  [default: the sample's extremes]",
     ),
 ]
+Corner = Annotated[str, Option(metavar="X[,X...]", help="One number, or one per variable.")]
+Dim = Annotated[
+    int | None, Option(min=1, max=10**6, help="How many variables.  [default: as many as bounds]")
+]
 Maximize = Annotated[bool, Option("--maximize", "--maximise", help="Larger values are better.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet, if several hold tables.")]
 

@@ -9,7 +9,7 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.records import Budget, Floats
 from affela_assets.optimizers.stepwise.bfgs import BFGS
 from affela_assets.optimizers.stepwise.bipop_cmaes import BipopCMAES
-from affela_assets.optimizers.stepwise.driver import Stepwise, new_memory, padded
+from affela_assets.optimizers.stepwise.driver import Stepwise, new_memory
 from affela_assets.optimizers.stepwise.lshade import LSHADE
 from affela_assets.optimizers.stepwise.nelder_mead import NelderMead
 from affela_assets.optimizers.stepwise.state import State
@@ -75,7 +75,7 @@ def blank_state(dim: int, sample: int) -> Floats:
         methods=sum(map(len, methods)),
     )
     s = SearchState(memory)
-    s.methods[:] = np.concatenate(methods)
+    s.population, s.methods[:] = 1, np.concatenate(methods)
     first = (s.methods.ctypes.data - memory.ctypes.data) // 8
     s.offsets[:] = first + np.cumsum([0, *map(len, methods[:-1])])
     return memory

@@ -88,7 +88,9 @@ def _reporter(callback: Callable[..., Any]) -> Report:
     def report(x: Floats, fun: float, nfev: int) -> bool:
         try:
             if wants_result:
-                answer = callback(intermediate_result=OptimizeResult(x=x.copy(), fun=fun, nfev=nfev))
+                answer = callback(
+                    intermediate_result=OptimizeResult(x=x.copy(), fun=fun, nfev=nfev)
+                )
             else:
                 answer = callback(x.copy())
         except StopIteration:

@@ -85,7 +85,9 @@ def _on_workers(
                 for other in tasks:
                     other.cancel()
                 continue
-            for k, value in zip(tasks[task], read_values(task.result(), len(tasks[task])), strict=True):
+            for k, value in zip(
+                tasks[task], read_values(task.result(), len(tasks[task])), strict=True
+            ):
                 enter(k, value)
     finally:
         for task in tasks:

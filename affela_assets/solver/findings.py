@@ -25,7 +25,7 @@ def spending(state: SearchState | None, earlier: int, evaluations: int) -> dict[
     spent = state.spent.copy()
     spent[SAMPLE] += earlier
     # The open batch is not counted yet, and batches may have held known points, which were free.
-    spent[state.stage if not state.probing else -1] += max(evaluations - spent.sum(), 0)
+    spent[state.stage] += max(evaluations - spent.sum(), 0)
     while (excess := spent.sum() - evaluations) > 0:
         spent[spent.argmax()] -= min(excess, spent.max())
     return {_PARTS[k]: int(spent[k]) for k in np.argsort(-spent, kind="stable") if spent[k]}

@@ -82,7 +82,9 @@ def note_turn(s: SearchState) -> None:
     row[GAIN] = gain(s, s.best_before)
     row[PROMISE] = 0.0
     if not m.converged and m.best_value > s.best_value:
-        row[PROMISE] = 1.0 if progress == math.inf else ramp(progress / (m.best_value - s.best_value), 3.0)
+        row[PROMISE] = (
+            1.0 if progress == math.inf else ramp(progress / (m.best_value - s.best_value), 3.0)
+        )
     if row[GAIN] > 0.2:
         s.holder, s.idle[stage] = stage, 0
     s.last_seen[stage] = s.best_value

@@ -1,6 +1,5 @@
 """A policy: the weights by which stages get their turns, the stages' settings, and its lineage."""
 
-import math
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.records import Floats
 from affela_assets.core.yaml_text import dump_yaml, load_yaml
 from affela_assets.solver.search_state import OBSERVATIONS, STAGES, SearchState, Settings
@@ -28,7 +26,10 @@ class Policy:
             setattr(state, name, self.settings[name])
 
     def text(self) -> str:
-        weights = {s: dict(zip(OBSERVATIONS, np.round(r, 2).tolist())) for s, r in zip(STAGES, self.weights)}
+        weights = {
+            s: dict(zip(OBSERVATIONS, np.round(r, 2).tolist(), strict=False))
+            for s, r in zip(STAGES, self.weights, strict=False)
+        }
         return dump_yaml({"lineage": self.lineage, "settings": self.settings, "weights": weights})
 
 

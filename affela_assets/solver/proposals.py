@@ -36,7 +36,9 @@ class Proposals:
             self.state.resolution[: len(free)] = resolution(low, high)
             restart(memory, budget)
             if len(best):
-                start(memory, np.ascontiguousarray((X[best][:, free] - low) / (high - low)), y[best])
+                start(
+                    memory, np.ascontiguousarray((X[best][:, free] - low) / (high - low)), y[best]
+                )
             self.values = np.empty(len(self.state.values))
             self.points = np.tile(lower + 0.0, (len(self.values), 1))
             self._arrays = memory, np.array([free, low, high]), self.points, self.values

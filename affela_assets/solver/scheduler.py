@@ -178,7 +178,10 @@ def _end_turn(s: SearchState) -> None:
         if s.modelled == s.addresses[stage] and m.best_value > s.best_value:
             s.modelled = 0
         lag = abs(m.best_value - m.rival) / (s.typical - s.best_value)
-        s.descents, s.agreeing = s.descents + 1, s.agreeing + (m.best_value < math.inf and 0.0 <= lag < 1e-6)
+        s.descents, s.agreeing = (
+            s.descents + 1,
+            s.agreeing + (m.best_value < math.inf and 0.0 <= lag < 1e-6),
+        )
         _archive_end(s, m)
 
 
@@ -213,7 +216,11 @@ def _choose(s: SearchState) -> int:
 def _begin_turn(s: SearchState, stage: int) -> None:
     m, d = State(s.addresses[stage]), len(s.points)
     follows_best = BFGS <= stage <= LOCAL_CMAES or stage == MUTATION
-    if follows_best and m.best_value > s.best_value and (stage == MUTATION or gain(s, s.last_seen[stage]) > 0.3):
+    if (
+        follows_best
+        and m.best_value > s.best_value
+        and (stage == MUTATION or gain(s, s.last_seen[stage]) > 0.3)
+    ):
         m.converged = 1
     if m.converged:
         if s.modelled == s.addresses[stage]:

@@ -49,8 +49,13 @@ class Search:
         self._lower, self._upper = box = search_box.read_bounds(bounds)
         if (free := int((self._lower < self._upper).sum())) > MOST_VARIABLES:
             raise InputError(f"at most {MOST_VARIABLES} variables can be free, not {free}")
-        self.budget = search_box.whole(1000 * max(free, 1) if budget is None else budget, "budget", 1)
-        seed = int.from_bytes(os.urandom(4)) if seed is None else seed
+        self.budget = search_box.whole(
+            1000 * max(free, 1) if budget is None else budget, "budget", 1
+        )
+        if seed is None:
+            if journal is not None:
+                raise InputError("a search with a journal needs a seed, so that it can resume")
+            seed = int.from_bytes(os.urandom(4))
         self.seed = search_box.whole(seed, "seed", 0, 2**128)
         self._x0 = None if x0 is None else search_box.read_start(x0, *box)
         if not free:
@@ -64,7 +69,7 @@ class Search:
         return not self._waiting
 
     def ask(self) -> Floats:
-        """The points `X[n, d]` to evaluate next, in any order. Asking again gives those not told."""
+        """The points `X[n, d]` to evaluate next, in any order, without those told."""
         return self._points.take(self._waiting, axis=0)
 
     def tell(self, X: ArrayLike, y: ArrayLike) -> None:
@@ -97,7 +102,13 @@ class Search:
         spent = spending(state, self._earlier, len(y))
         message = describe(state, x, y, fun, (self._lower, self._upper), self.budget, spent)
         success = self.done and fun < math.inf
-        fields = {"x": x, "fun": fun, "nfev": len(y), "success": success, "status": int(not success)}
+        fields = {
+            "x": x,
+            "fun": fun,
+            "nfev": len(y),
+            "success": success,
+            "status": int(not success),
+        }
         return OptimizeResult(**fields, message=message, spent=spent, X=X, y=y)
 
     def _run(self, evaluator: Evaluator, report: Report | None) -> None:
@@ -122,7 +133,9 @@ class Search:
     def __getstate__(self) -> dict[str, Any]:
         """The compiled state holds addresses, so a copy replays the evaluations instead."""
         kept = ("budget", "seed", "_lower", "_upper", "_x0", "_known", "_log")
-        return {name: vars(self)[name] for name in kept} | {"rows": np.column_stack(self._evaluations())}
+        return {name: vars(self)[name] for name in kept} | {
+            "rows": np.column_stack(self._evaluations())
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         rows = state.pop("rows")
@@ -134,7 +147,7 @@ class Search:
         return np.vstack([X, self._points[told]]), np.append(y, self._values[told])
 
     def _resume(self, rows: Floats) -> None:
-        """Replay `rows`. If the search would now go another way, it starts anew from all of them."""
+        """Replay `rows`. A search that would now go another way starts anew from them all."""
         self._X, self._y, self._earlier = bytearray(), array("d"), 0
         self._free_values = dict(zip(map(bytes, self._known[0]), self._known[1], strict=True))
         self._begin()

@@ -133,10 +133,14 @@ def _pass_hessian(s: SearchState, stage: int) -> None:
 
 @inline
 def _pass_covariance(s: SearchState) -> None:
-    """The Cholesky factor of H / mean(diag H) + ridge·I, with H the best point's inverse Hessian."""
+    """The Cholesky factor of H / mean(diag H) + ridge·I, H being the best inverse Hessian."""
     if not (s.warm_starts and s.modelled):
         return
-    d, H, cma = len(s.points), Differences(s.modelled).inverse_hessian, CmaState(s.addresses[LOCAL_CMAES])
+    d, H, cma = (
+        len(s.points),
+        Differences(s.modelled).inverse_hessian,
+        CmaState(s.addresses[LOCAL_CMAES]),
+    )
     A, mean = cma.factor, 0.0
     for i in range(d):
         mean += H[i, i] / d

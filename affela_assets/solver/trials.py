@@ -3,8 +3,6 @@
 import math
 from functools import cache
 
-import numpy as np
-
 from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import WIDTH, zeros
 from affela_assets.core.protocols import Problem
