@@ -13,6 +13,7 @@ from affela_assets.assets.performance import Performance
 from affela_assets.assets.problems import Problems
 from affela_assets.assets.runs import Runs
 from affela_assets.assets.samples import Samples
+from affela_assets.assets.scenario.concept import ScenarioScores
 from affela_assets.assets.selection.concept import Selection
 from affela_assets.assets.training.concept import Training
 
@@ -29,4 +30,5 @@ CONCEPTS: list[type[Concept[Any]]] = [
     EngineAgreement,
     Comparison,
     Selection,
+    ScenarioScores,
 ]

@@ -96,5 +96,7 @@ def _cut(sets: Sequence[FeatureColumns], choice: FeatureChoice) -> tuple[Feature
         if not (found := [pattern] if exact else [n for n in names if fnmatchcase(n, pattern)]):
             raise unknown("column", pattern, names)
         wanted.update(found)
-    parts = (replace(s, names=tuple(n for n in s.names if n in wanted)) for s in sets)
+    offered = (s.names if choice.columns else s.usual or s.names for s in sets)
+    kept = (tuple(name for name in own if name in wanted) for own in offered)
+    parts = (replace(s, names=own, usual=None) for s, own in zip(sets, kept, strict=True))
     return tuple(part for part in parts if part.names)

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from affela_assets.assets.run_settings import RunSettings
+from affela_assets.assets.scenario_rules import ScenarioRules
 from affela_assets.core.errors import InputError
 from affela_assets.core.names import slug
 from affela_assets.core.places import at
@@ -75,12 +76,14 @@ class Shard:
 class FeatureColumns:
     """A feature set's asset and table: `problem_id`, `repetition`, then `names`.
 
-    The table of a set that `probes` the objective also has the column `evaluations`.
+    The table of a set that `probes` the objective also has the column `evaluations`. If there are
+    `usual` columns, an analysis takes only those unless it names others.
     """
 
     name: str
     names: tuple[str, ...]
     probes: bool = False
+    usual: tuple[str, ...] | None = None
 
     @classmethod
     def checked(cls, name: str, names: Sequence[str], probes: bool = False) -> "FeatureColumns":
@@ -117,6 +120,7 @@ class Layout:
     algorithms: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)  # How the user's files were understood.
     runs: RunSettings | None = None
+    scenario: ScenarioRules | None = None  # If the tables are an ASlib scenario.
     measures: dict[str, Component] = field(default_factory=dict)
 
     def components(

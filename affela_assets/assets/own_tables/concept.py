@@ -11,16 +11,18 @@ import pyarrow as pa
 from affela_assets.assets import features, performance, problems, samples
 from affela_assets.assets.concept import Concept
 from affela_assets.assets.layout import FeatureColumns, Shard
-from affela_assets.assets.own_tables import reading
+from affela_assets.assets.own_tables import reading, scenario
 from affela_assets.assets.own_tables.keys import OwnTableKeys
 from affela_assets.assets.own_tables.reading import Imported
+from affela_assets.assets.scenario_rules import NAME
 from affela_assets.assets.shard_job import ShardJob
 from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.records import ProblemSpec
 from affela_assets.engine.job import Check, Output, Tables, Work
 from affela_assets.formats.matrices import Matrix
-from affela_assets.measures.relative import score
+from affela_assets.measures.measure import PortfolioRuns
+from affela_assets.measures.relative import relative_scores
 from affela_assets.studies.keys import distinct
 from affela_assets.warehouse.tables import Table
 
@@ -88,7 +90,11 @@ def _samples(own: Imported, shard: Shard) -> Tables:
 
 
 def _features(
-    columns: FeatureColumns, matrix: Matrix, rows: Mapping[str, list[int]], shard: Shard
+    columns: FeatureColumns,
+    matrix: Matrix,
+    rows: Mapping[str, list[int]],
+    why_missing: Callable[[int, str], str] | None,
+    shard: Shard,
 ) -> Tables:
     keys = [
         (spec.problem_id, repetition, row)
@@ -98,18 +104,28 @@ def _features(
     ids, repetitions, order = map(list, zip(*keys, strict=True))
     values = matrix.values[order]
     data = pa.table({"problem_id": ids, "repetition": repetitions})
-    return features.to_tables(columns, data, values, lambda row, name: "missing in the file")
+
+    def reason(row: int, name: str) -> str:
+        return why_missing(order[row], name) if why_missing else "missing in the file"
+
+    return features.to_tables(columns, data, values, reason)
 
 
 def _performance(
     matrix: Matrix, rows: Mapping[str, list[int]], rules: performance.Scoring, shard: Shard
 ) -> Tables:
     ids = [spec.problem_id for spec in shard.specs]
-    best = matrix.values[[rows[problem] for problem in ids]].transpose(0, 2, 1)
+    # NaN stands for a repetition that another algorithm has, and this one lacks.
+    best = np.full((len(ids), len(matrix.names), max(len(rows[i]) for i in ids)), np.nan)
+    for own, problem in zip(best, ids, strict=True):
+        own[:, : len(rows[problem])] = matrix.values[rows[problem]].T
+    exists = ~np.isnan(best)
     # The values may be anything, so the floor holds only if the study asks for one.
-    asked = "floor" in rules.model_fields_set
-    scores = score(best, rules.floor if asked else None, rules.aggregate)
-    return {"performance": performance.to_table(ids, matrix.names, best, np.array(scores))}
+    floored = np.full(len(ids), "floor" in rules.model_fields_set)
+    runs = PortfolioRuns(best, exists.astype(np.int64), 1, floored, np.zeros(len(ids)))
+    scores = relative_scores(runs, rules.floor, rules.aggregate)
+    means = best.mean(axis=2, keepdims=True, where=exists)
+    return {"performance": performance.to_table(ids, matrix.names, means, scores)}
 
 
 class OwnTables(Concept[OwnTableKeys]):
@@ -123,6 +139,9 @@ class OwnTables(Concept[OwnTableKeys]):
         for name, matrix in own.features.items():
             with at(f"tables.features.{name}"):
                 layout.feature_sets[name] = FeatureColumns.checked(name, matrix.names)
+        if rules := own.scenario:
+            layout.scenario, usual = rules, rules.default_features
+            layout.feature_sets[NAME] = replace(layout.feature_sets[NAME], usual=usual)
         layout.algorithms += tuple(own.performance.names if own.performance else ())
         if sources := own.ids_by_source():
             if layout.sources:
@@ -180,10 +199,14 @@ class OwnTables(Concept[OwnTableKeys]):
             yield "samples", tables, partial(_samples, own), samples.checks(None)
         for name, matrix in own.features.items():
             columns = self.layout.feature_sets[name]
-            rows = partial(_features, columns, matrix, matrix.by_problem())
+            why = own.scenario.features.why_missing if own.scenario and name == NAME else None
+            rows = partial(_features, columns, matrix, matrix.by_problem(), why)
             check = features.missing_check(columns, self.study.checks.max_missing)
             yield columns.asset, features.tables(columns), rows, (check,)
         if scores := own.performance:
             rows = partial(_performance, scores, scores.by_problem(), self.study.performance)
             checks = performance.range_check(len(scores.names)), performance.finite_check(False)
             yield "performance", (performance.PERFORMANCE,), rows, checks
+        if own.scenario:
+            shapes = scenario.SCENARIO_RUNS, scenario.SCENARIO_STEPS
+            yield shapes[0].name, shapes, partial(scenario.rows, own.scenario), ()

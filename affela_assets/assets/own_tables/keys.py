@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from affela_assets.assets.features import FeatureKeys
 from affela_assets.assets.performance import PerformanceKeys
-from affela_assets.studies.keys import Name, Section, distinct
+from affela_assets.studies.keys import Name, Names, Section, distinct
 
 ColumnName = Annotated[
     str, BeforeValidator(lambda given: str(given) if type(given) is int else given)
@@ -68,12 +68,26 @@ class PerformanceFile(MatrixFile):
     maximize: bool = False
 
 
+class ScenarioFolder(Section):
+    """An ASlib scenario's path: alone, or as `folder` beside other keys."""
+
+    folder: str
+    measure: str | None = None
+    steps: Names | None = None
+    feature_costs: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, given: Any) -> Any:
+        return {"folder": given} if isinstance(given, str) else given
+
+
 class TableFiles(Section):
     problems: ProblemsFile | None = None
     samples: SamplesFile | None = None
     features: Annotated[dict[Name, FeaturesFile], AfterValidator(distinct)] = {}  # noqa: RUF012
     performance: PerformanceFile | None = None
-    aslib: str | None = None
+    aslib: ScenarioFolder | None = None
     unmatched: Literal["refuse", "drop"] = "refuse"
 
 

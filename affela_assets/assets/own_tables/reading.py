@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from affela_assets.assets.own_tables import scenario
 from affela_assets.assets.own_tables.keys import (
     MatrixFile,
     ProblemsFile,
@@ -16,12 +17,12 @@ from affela_assets.assets.own_tables.keys import (
     TableFiles,
 )
 from affela_assets.assets.samples import MAX_POINTS, ProblemSample
+from affela_assets.assets.scenario_rules import NAME, ScenarioRules
 from affela_assets.assets.suites import MAX_DIMENSION
 from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.records import ProblemSpec
 from affela_assets.formats import matrices
-from affela_assets.formats.aslib import read_scenario
 from affela_assets.formats.matrices import Matrix, MatrixColumns, some
 from affela_assets.formats.samples import OwnSample, SampleColumns, box, samples_in
 from affela_assets.formats.sheets import Sheet, read_sheet
@@ -36,6 +37,7 @@ class Imported:
     samples: dict[str, list[ProblemSample]] = field(default_factory=dict)
     features: dict[str, Matrix] = field(default_factory=dict)
     performance: Matrix | None = None
+    scenario: ScenarioRules | None = None
     notes: list[str] = field(default_factory=list)
 
     def ids_by_source(self) -> dict[str, Collection[str]]:
@@ -63,11 +65,13 @@ class Imported:
 def read(tables: TableFiles, document: Document) -> Imported:
     own = Imported()
     if tables.aslib:
-        if tables.performance or "aslib" in tables.features:
+        if tables.performance or NAME in tables.features:
             raise InputError("tables.aslib gives the performance and the feature set `aslib`")
-        with at(f"tables.aslib: {tables.aslib}"):
-            scenario = read_scenario(document.find(tables.aslib))
-            own.features["aslib"], own.performance = scenario.features, _whole(scenario.performance)
+        with at(f"tables.aslib: {(folder := tables.aslib.folder)}"):
+            rules = own.scenario = scenario.read(tables.aslib, document.find(folder))
+            own.features[NAME], own.performance = rules.features.matrix, rules.runs.matrix()
+            _several(own.performance)
+        own.notes += [f"{folder}: {note}" for note in scenario.notes(rules)]
     if tables.problems:
         with own.opened("problems", tables.problems, document) as (sheet, notes):
             own.specs = _specs(sheet, tables.problems, notes)
@@ -92,9 +96,13 @@ def _matrix(sheet: Sheet, what: str, names: str | None, entry: MatrixFile) -> Ma
     return matrices.matrix_in(sheet, what, chosen)
 
 
-def _whole(performance: Matrix) -> Matrix:
+def _several(performance: Matrix) -> None:
     if len(performance.names) < 2:
         raise InputError("needs at least two algorithms")
+
+
+def _whole(performance: Matrix) -> Matrix:
+    _several(performance)
     if len(gaps := np.argwhere(np.isnan(performance.values) | np.isneginf(performance.values))):
         row, column = gaps[0]
         raise InputError(

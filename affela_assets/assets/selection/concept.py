@@ -80,9 +80,14 @@ class Selection(Concept[SelectionKeys]):
         if len(self.layout.algorithms) < 2:
             raise InputError("selection: needs two or more algorithms to select among")
         self._views = feature_views("selection.feature_sets", section.feature_sets, self.layout)
-        self._selectors = self._read_selectors(section)
         self._listed = cache(lambda scope: scope.problems(self.layout))
         algorithms, capped = tuple(sorted(self.layout.algorithms)), dict[Key, Job]()
+        scenario, stated = self.layout.scenario, None
+        if scenario and scenario.splits and "splits" not in section.model_fields_set:
+            section = section.model_copy(update={"splits": {name: {} for name in scenario.splits}})
+        if scenario and section.model_dump(exclude_unset=True).get("target") != RELATIVE[0]:
+            stated = scenario.runs.measure.name
+        self._selectors = self._read_selectors(section)
         for component, keys in self._entries("split", section.splits, SplitKeys):
             with at(place := f"selection.splits.{component.name}"):
                 component.require(Split, "folds(problems, seed)")
@@ -96,7 +101,9 @@ class Selection(Concept[SelectionKeys]):
                     planned = folds.folds(self._listed(scope))
                     measured = self._measured(section, keys, scope)
                 capped |= {cap.key: cap for cap in caps}
-                split = ScoredSplit(folds, algorithms, tuple(cap.key for cap in caps), measured)
+                split = ScoredSplit(
+                    folds, algorithms, tuple(cap.key for cap in caps), measured, stated
+                )
                 yield folds
                 yield from self._under(section, split, planned)
         yield from capped.values()
@@ -107,11 +114,20 @@ class Selection(Concept[SelectionKeys]):
         """The jobs of the baselines and of every selector, under one split."""
         problems, baselines = self._listed(split.scope), BaselinesJob(split)
         families = split.scope.keys("problems") if section.intervals == "families" else []
+        scenario, views = self.layout.scenario, {n: v.columns for n, v in self._views.items()}
+        judge = scenario.judge(views, split.scope.partitions) if scenario and split.stated else None
 
         def evaluation(name: str, jobs: Sequence[Job], optimistic: bool = False) -> Job:
             read = tuple(job.key for job in jobs)
             return EvaluationJob(
-                name, baselines.key, read, (*families,), split.algorithms, optimistic, split.measure
+                name,
+                baselines.key,
+                read,
+                (*families,),
+                split.algorithms,
+                optimistic,
+                split.measure,
+                judge,
             )
 
         yield baselines
@@ -136,6 +152,7 @@ class Selection(Concept[SelectionKeys]):
                 if split.measure
                 else section.target,
                 section.ranking,
+                judge,
             )
 
     def _entries(
@@ -151,7 +168,10 @@ class Selection(Concept[SelectionKeys]):
                 keys = parse(
                     shared, {k: options.pop(k) for k in shared.model_fields if k in options}
                 )
-            built.append((self.layout.components(role, place, {name: options})[name], keys))
+            given = self.layout.scenario.splits if self.layout.scenario and role == "split" else {}
+            if options or name not in given:
+                given = self.layout.components(role, place, {name: options})
+            built.append((given[name], keys))
         return built
 
     def _read_selectors(self, section: SelectionSettings) -> list[tuple[Component, SelectorKeys]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from affela_assets.assets.scenario_rules import Judge
 from affela_assets.assets.scopes import positions
 from affela_assets.assets.selection.columns import OPTIMISTIC, PICKED, WEIGHT, WHO
 from affela_assets.assets.selection.predictions import PREDICTIONS
@@ -75,7 +76,8 @@ class EvaluationJob(Job):
     """The metrics of one selector's `predictions`; of the baselines, if there are none.
 
     The intervals take the folds as their units, or the families of `problems`, if any.
-    With a `measure`, the gaps are in its loss, whose mean is the further metric `loss`.
+    With a `measure`, the gaps are in its loss, whose mean is the further metric `loss`. An ASlib
+    scenario's `judge` adds to that loss what the features cost.
     """
 
     partition: str
@@ -85,6 +87,7 @@ class EvaluationJob(Job):
     algorithms: tuple[str, ...]
     optimistic: bool = False
     measure: str | None = None
+    judge: Judge | None = None
 
     version = 2
 
@@ -93,7 +96,8 @@ class EvaluationJob(Job):
         return Key(EVALUATIONS.name, self.partition)
 
     def inputs(self) -> list[Key]:
-        return [self.baselines, *self.predictions, *self.problems]
+        judged = self.judge.inputs() if self.judge else []
+        return [self.baselines, *self.predictions, *self.problems, *judged]
 
     def tables(self) -> list[Table]:
         return [EVALUATIONS, PICKS]
@@ -108,6 +112,7 @@ class EvaluationJob(Job):
                 continue
             marked = labels(own) | {"optimistic": self.optimistic}
             loss, units = picked_losses(own, true, self.algorithms), self._units(work, own)
+            loss = self.judge.outcomes(work, own).loss if self.judge and feature_set else loss
             rows = _metrics(own, loss, bounds, units)
             metrics += [marked | row for row in rows if self.measure or row["metric"] != "loss"]
             counts = Counter(own["algorithm"].to_pylist())
@@ -131,7 +136,8 @@ class EvaluationJob(Job):
         inside = "Precisions and ranking errors lie from 0 to 1, and none beats the virtual best."
         agree = "The gap closed is about the same against the best fixed algorithm."
         return [
-            Check("scores_in_range", inside, scores_in_range),
+            # Features that solve a scenario's instance can be quicker than the virtual best.
+            Check("scores_in_range", inside, scores_in_range, blocking=not self.judge),
             Check("gaps_agree", agree, gaps_agree, blocking=False),
         ]
 

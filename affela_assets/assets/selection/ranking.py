@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from affela_assets.assets.scenario_rules import Judge
 from affela_assets.assets.selection.columns import OPTIMISTIC, WHO
 from affela_assets.assets.selection.evaluations import (
     contenders,
@@ -51,6 +52,7 @@ class RankingJob(Job):
     optimistic: tuple[tuple[str, str], ...]
     metric: str
     rules: RankingRules
+    judge: Judge | None = None
 
     version = 2
 
@@ -59,14 +61,18 @@ class RankingJob(Job):
         return Key(RANKING.name, self.baselines.key.partition)
 
     def inputs(self) -> list[Key]:
-        return [self.baselines.key, *self.predictions]
+        return [self.baselines.key, *self.predictions, *(self.judge.inputs() if self.judge else ())]
 
     def tables(self) -> list[Table]:
         return [RANKING]
 
     def compute(self, work: Work) -> Output:
         every = contenders(work)
-        if self.metric == "loss":
+        if self.metric == "loss" and self.judge:
+            losses = np.column_stack(
+                [self.judge.outcomes(work, own).loss for own in every.values()]
+            )
+        elif self.metric == "loss":
             true, names = true_losses(work, self.baselines.key), self.baselines.split.algorithms
             losses = np.column_stack([picked_losses(own, true, names) for own in every.values()])
         else:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from affela_assets.assets.feature_views import FeatureView, Repetitions
 from affela_assets.assets.measures import MeasureAt
+from affela_assets.assets.scenario_rules import RUNS_TABLE
 from affela_assets.assets.scopes import Scope, partition_name, read_problems, score_matrix
 from affela_assets.assets.selection.folds import FoldsJob, read_folds
 from affela_assets.assets.selection.keys import ForwardSelection
@@ -42,13 +43,15 @@ class ScoredSplit:
     """What all the selectors under one split and dimension share.
 
     `algorithms` are sorted. `caps` hold the scores, if the split cuts the runs short. With
-    `measured` they come from `measures`, and otherwise from `performance`.
+    `measured` they come from `measures`, and otherwise from `performance`. With `stated`, an ASlib
+    scenario's name for its measure, the loss is the mean of the scenario's runs.
     """
 
     folds: FoldsJob
     algorithms: tuple[str, ...]
     caps: tuple[Key, ...]
     measured: MeasureAt | None = None
+    stated: str | None = None
 
     @property
     def scope(self) -> Scope:
@@ -70,12 +73,13 @@ class ScoredSplit:
     @property
     def measure(self) -> str | None:
         """The measure that picks are judged by, if that is not normalised precision."""
-        name = self.measured.measure if self.measured else None
+        name = self.measured.measure if self.measured else self.stated
         return None if name == "normalized_precision" else name
 
     def inputs(self) -> list[Key]:
         scores = self.caps or self.scope.keys(self.source)
-        return [*self.folds.inputs(), self.folds.key, *scores]
+        stated = self.scope.keys(RUNS_TABLE) if self.stated else []
+        return [*self.folds.inputs(), self.folds.key, *scores, *stated]
 
     def read(self, work: Work) -> TrueScores:
         own = self.scope.within(work)
@@ -97,7 +101,8 @@ class ScoredSplit:
                 f"{len(lacking)} scores are missing, such as {algorithm!r} on {problem!r}"
             )
         mean_rank = score_matrix(table, "mean_rank", ids, self.algorithms)
-        loss = score_matrix(table, "loss", ids, self.algorithms) if self.measure else precision
+        column = "mean_best" if self.stated else "loss"
+        loss = score_matrix(table, column, ids, self.algorithms) if self.measure else precision
         return TrueScores(problems, folds, precision, mean_rank, loss)
 
 

@@ -1,0 +1,1 @@
+"""Selectors on an ASlib scenario, scored as ASlib scores them."""
