@@ -10,11 +10,12 @@ from affela_assets.core.names import slug
 from affela_assets_tests.platform.harness import OWN, WHOLE, Lab
 
 ALGORITHMS = ["=1+1", "o'p\"t, 100%_<b>"]
+STEPS = dict(zip(ALGORITHMS, (0.5, 0.3), strict=True))  # So close that each wins somewhere.
 SET = "a, \"b\" & <i>'c'_%"
 AWKWARD = WHOLE | {
     "problems": {"../up": {"kind": f"{OWN}:Bowls", "prefix": '=it\'s, "5%"/'}},
     "features": {SET: {"kind": f"{OWN}:Moments", "labels": ["x'); DROP--", "%, {y}"]}},
-    "algorithms": dict(zip(ALGORITHMS, WHOLE["algorithms"].values(), strict=True)),
+    "algorithms": {name: {"kind": f"{OWN}:Climber", "step": step} for name, step in STEPS.items()},
 }
 
 
