@@ -5,7 +5,7 @@ from typing import Any
 from affela_assets.assets.agreement import EngineAgreement
 from affela_assets.assets.comparison.concept import Comparison
 from affela_assets.assets.concept import Concept
-from affela_assets.assets.features import Features
+from affela_assets.assets.features import FeatureTables
 from affela_assets.assets.hitting_times import HittingTimes
 from affela_assets.assets.measures import Measures
 from affela_assets.assets.own_tables.concept import OwnTables
@@ -22,7 +22,7 @@ CONCEPTS: list[type[Concept[Any]]] = [
     OwnTables,
     Samples,
     Training,
-    Features,
+    FeatureTables,
     Runs,
     Performance,
     HittingTimes,

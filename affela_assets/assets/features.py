@@ -189,7 +189,7 @@ class ProbesJob(FeaturesJob):
         )
 
 
-class Features(Concept[FeatureKeys]):
+class FeatureTables(Concept[FeatureKeys]):
     keys = FeatureKeys
 
     def declare(self) -> None:

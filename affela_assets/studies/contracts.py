@@ -137,7 +137,8 @@ def _optimizer(make: Callable[[], Any], dim: int) -> Clauses:
     yield "reports the best value that it saw", first.best[0, -1] == problem(X).min()
     both = make().run(_Watched(dim), budget, [1, 0])
     yield "repeats a seed's run, whatever ran before", _same(both.best[1], first.best[0])
-    yield "runs differently with another seed", not _same(both.best[0], both.best[1])
+    make().run(other := _Watched(dim), budget, [1])
+    yield "runs differently with another seed", not np.array_equal(np.vstack(other.seen), X)
     failing = make().run(_Watched(dim, with_failures=True), budget, [0])
     yield "goes on past a NaN", np.isfinite(failing.best[0, -1])
 

@@ -60,7 +60,7 @@ def test_a_missing_run_fails_the_matrix(done):
 
     def without_the_last_run(job, work):
         result = compute(job, work)
-        return replace(result, tables={"runs": result.tables["runs"][:-3]})
+        return replace(result, tables={**result.tables, "runs": result.tables["runs"][:-3]})
 
     pipeline.materialize(key, produce=without_the_last_run)
     assert "matrix_complete" in attempt(done, "performance", compute)

@@ -1,4 +1,3 @@
-from collections import Counter
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -21,9 +20,9 @@ def test_a_cluster_gives_the_local_tables_though_a_worker_is_killed(
 
 
 def test_an_input_is_sent_once_however_many_tasks_read_it(done, monkeypatch):
-    pipeline, sent, tasks = done.open(), Counter(), Mock()
+    pipeline, sent, tasks = done.open(), [], Mock()
     client = SimpleNamespace(
-        submit=lambda function, content, key: sent.update([content]) or key,
+        submit=lambda function, content, key: sent.append(content) or key,
         get_executor=lambda pure: tasks,
     )
     monkeypatch.setattr(distributed, "Client", lambda *arguments, **options: client)
@@ -33,4 +32,5 @@ def test_an_input_is_sent_once_however_many_tasks_read_it(done, monkeypatch):
     for key in pending:
         workers.submit(key)
     references = [name for call in tasks.submit.call_args_list for name in call.args[3]]
-    assert set(sent.values()) == {1} and len(references) > len(set(references)) == len(sent)
+    inputs = {(b.key, b.stored.table) for key in pending for b in pipeline.work(key).inputs}
+    assert len(references) > len(set(references)) == len(sent) == len(inputs)

@@ -19,16 +19,18 @@ def add_block(typing: Any, sums: Any, table: Any, rows: Any, start: Any) -> Any:
         vector, places = ir.VectorType(ir.FloatType(), len(sums)), range(len(sums))
         i32, i64 = ir.IntType(32), ir.IntType(64)
 
-        def pointer(k: int, *indices: Any) -> Any:
-            made = context.make_array(signature.args[k])(context, b, values[k])
-            return cgutils.get_item_pointer(context, b, signature.args[k], made, indices)
+        so_far, table_value, rows_value, first = values
+
+        def pointer(kind: Any, array: Any, *indices: Any) -> Any:
+            made = context.make_array(kind)(context, b, array)
+            return cgutils.get_item_pointer(context, b, kind, made, indices)
 
         total = vector(None)
         for place in places:
-            total = b.insert_element(total, b.extract_value(values[0], place), i32(place))
+            total = b.insert_element(total, b.extract_value(so_far, place), i32(place))
         for step in range(BLOCK):
-            row = b.zext(b.load(pointer(2, b.add(values[3], i64(step)))), i64)
-            address = b.bitcast(pointer(1, row, i64(0)), vector.as_pointer())
+            row = b.zext(b.load(pointer(rows, rows_value, b.add(first, i64(step)))), i64)
+            address = b.bitcast(pointer(table, table_value, row, i64(0)), vector.as_pointer())
             total = b.fadd(total, b.load(address, align=4))
         return context.make_tuple(b, sums, [b.extract_element(total, i32(p)) for p in places])
 

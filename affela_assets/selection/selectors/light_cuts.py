@@ -28,7 +28,8 @@ def try_cuts(
     """
 
     def emit(context: Any, b: Any, signature: Any, values: Any) -> Any:
-        held, (first, start, stop) = cgutils.unpack_tuple(b, values[0]), values[1:4]
+        packed, first, start, stop, positions, _ = values
+        held = cgutils.unpack_tuple(b, packed)
         rows, features, weighted, gains, cuts = zip(arrays, held, strict=True)
         numbers = ir.VectorType(_FLOAT, len(outputs) + 1)
 
@@ -45,7 +46,7 @@ def try_cuts(
             one, other = (row_at(position)[1] for position in cgutils.unpack_tuple(b, pair))
             return b.fmul(b.fadd(one, other), _VECTOR([0.5] * LANES))
 
-        limits = list(map(midway, cgutils.unpack_tuple(b, values[4])))
+        limits = list(map(midway, cgutils.unpack_tuple(b, positions)))
         columns = range(numbers.count)
         sides = [[cgutils.alloca_once_value(b, _VECTOR(None)) for _ in columns] for _ in limits]
         whole = cgutils.alloca_once_value(b, numbers(None))

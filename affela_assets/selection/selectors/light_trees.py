@@ -107,7 +107,8 @@ def _best_feature(
     for first in range(0, k, LANES):
         try_cuts(arrays, first, start, stop, (a, b, c, d), outputs)
     # In small nodes many features gain the same. The first from a random one on takes the cut.
-    gains, (_, f), best, top = arrays[3], draw_below(state, k), -1, np.float32(-1)
+    _rows, _features, _weighted, gains, _cuts = arrays
+    (_, f), best, top = draw_below(state, k), -1, np.float32(-1)
     for _step in range(k):
         gain = gains[uint32(f)]
         best, top, f = f if gain > top else best, max(top, gain), f + 1 if f + 1 < k else 0
