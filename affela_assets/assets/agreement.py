@@ -92,19 +92,20 @@ class EngineAgreement(Concept[AgreementKeys]):
     keys = AgreementKeys
 
     def jobs(self) -> Iterator[AgreementJob]:
-        if not (self.study.checks.agreement and self.study.runs and self.study.algorithms):
+        settings = self.layout.runs
+        if not (self.study.checks.agreement and settings and self.study.algorithms):
             return
         from affela_assets.optimizers.twins import twin_of
 
         dim = min(shard.dim for shard in self.layout.buildable())
-        full = self.study.runs.budget(dim)
+        full = settings.budget(dim)
         most = _MOST_GENERATIONS if full.generations else _MOST_EVALUATIONS
         budget, picks = (
             Budget((min(most, full.checkpoints[-1]),), full.generations),
             self._picks(dim),
         )
         for algorithm in algorithms(self.study, self.layout).values():
-            engine = algorithm.options.get("engine", self.study.runs.engine)
+            engine = algorithm.options.get("engine", settings.engine)
             if engine == "native" and (twin := twin_of(algorithm.kind)):
                 yield AgreementJob(algorithm, picks, budget, releases(twin.libraries))
 

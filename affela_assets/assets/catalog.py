@@ -7,9 +7,11 @@ from affela_assets.assets.comparison.concept import Comparison
 from affela_assets.assets.concept import Concept
 from affela_assets.assets.features import FeatureTables
 from affela_assets.assets.hitting_times import HittingTimes
+from affela_assets.assets.logs.concept import LoggedRuns
 from affela_assets.assets.measures import Measures
 from affela_assets.assets.own_tables.concept import OwnTables
 from affela_assets.assets.performance import Performance
+from affela_assets.assets.portfolio.concept import PortfolioAnalysis
 from affela_assets.assets.problems import Problems
 from affela_assets.assets.runs import Runs
 from affela_assets.assets.samples import Samples
@@ -19,6 +21,7 @@ from affela_assets.assets.training.concept import Training
 
 CONCEPTS: list[type[Concept[Any]]] = [
     Problems,
+    LoggedRuns,
     OwnTables,
     Samples,
     Training,
@@ -27,6 +30,7 @@ CONCEPTS: list[type[Concept[Any]]] = [
     Performance,
     HittingTimes,
     Measures,
+    PortfolioAnalysis,
     EngineAgreement,
     Comparison,
     Selection,

@@ -193,7 +193,7 @@ GROUP BY ALL ORDER BY dim, normalized_precision, algorithm""",
 
     def jobs(self) -> Iterator[PerformanceJob]:
         study, names = self.study, tuple(self.study.algorithms)
-        if study.runs and len(names) > 1:
+        if study.runs and len(names) == len(self.layout.algorithms) > 1:
             seeds, rules = study.runs.seed_list, study.performance
             for shard in self.layout.buildable():
                 checkpoint = rules.checkpoint_at(study.runs, shard.dim)

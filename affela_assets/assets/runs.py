@@ -146,9 +146,9 @@ class Runs(Concept[RunKeys]):
 
     def declare(self) -> None:
         study, layout = self.study, self.layout
-        if study.algorithms and study.runs is None:
+        if study.algorithms and not (study.runs or layout.runs):
             raise InputError("runs: the algorithms need a budget, such as {evaluations: 1000}")
-        if study.runs and not study.runs.sizes() and (study.algorithms or not layout.runs):
+        if study.runs and not study.runs.sizes() and not layout.runs:
             raise InputError(f"runs: {NO_BUDGET}")
         if study.algorithms and not layout.sources:
             raise InputError("problems: name a suite for the algorithms to run on")

@@ -1,76 +1,106 @@
-"""Best-so-far traces in IOHprofiler's format, which iohinspector and IOHanalyzer load.
+"""A study's runs in IOHprofiler's format, which iohinspector and IOHanalyzer load.
 
-Problems that differ only in instance and dimension are one function. Values are the study's
-checkpoints. The format starts each run at evaluation 1: without a checkpoint there, that is `inf`.
+A trace is whole where the study has `improvements`, and otherwise holds the checkpoints.
 """
 
-import json
-from collections.abc import Iterable
-from importlib.metadata import version
-from itertools import groupby
-from operator import itemgetter
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import count
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from affela_assets.assets import runs
+from affela_assets.assets.layout import Layout, Shard
+from affela_assets.assets.run_tables import IMPROVEMENTS
 from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.errors import InputError
-from affela_assets.core.names import identifier, slug
-from affela_assets.warehouse.database import Connection
+from affela_assets.core.names import slug
+from affela_assets.core.records import ProblemSpec
+from affela_assets.formats import iohprofiler
+from affela_assets.formats.logs import LoggedProblem, LoggedRun
+from affela_assets.selection.families import family
+from affela_assets.warehouse.partitions import Key
 
-_TRACES = """
-WITH named AS (
-    SELECT problem_id, dim, suite, coalesce(instance, 1) AS instance,
-           if(function_1 IS NULL, problem_id,
-              concat('f', function_1, '_f' || function_2, '_a' || alpha)) AS name,
-           dense_rank() OVER (ORDER BY suite, function_1, function_2, alpha, name) AS number
-    FROM {study}.problems)
-SELECT number, name, suite, dim, problem_id, seed, instance, evaluations, best
-FROM {study}.runs JOIN named USING (problem_id)
-WHERE algorithm = ?
-ORDER BY number, dim, instance, problem_id, seed, checkpoint
-"""
+Function = tuple[str, str]
+"""Its suite and its name."""
 
 
-def _scenario(path: Path, rows: Iterable[tuple[Any, ...]]) -> list[dict[str, Any]]:
-    """Write one dimension's runs, and return their summaries."""
-    summaries = []
-    with path.open("w") as file:
-        for (_, _, instance), run in groupby(rows, itemgetter(4, 5, 6)):
-            trace = {1: float("inf")} | dict(map(itemgetter(7, 8), run))
-            file.write("evaluations raw_y\n")
-            file.writelines(f"{spent} {best!r}\n" for spent, best in trace.items())
-            reached = min(trace, key=trace.__getitem__)
-            best: dict[str, Any] = {"evals": reached, "y": trace[reached], "x": []}
-            summaries.append({"instance": instance, "evals": max(trace), "best": best})
-    return summaries
-
-
-def write(pipeline: StudyPipeline, connection: Connection, directory: Path) -> None:
-    if not pipeline.study.algorithms:
+def write(pipeline: StudyPipeline, connection: object, directory: Path) -> None:
+    layout = pipeline.layout
+    if layout.runs is None:
         raise InputError(f"{pipeline.name} runs no algorithms, so it has no traces")
-    pipeline.require(*map(runs.asset, pipeline.study.algorithms))
-    release = version("affela")
-    for algorithm in pipeline.study.algorithms:
+    pipeline.require(*map(runs.asset, layout.algorithms))
+    problems = _logged_problems(layout)
+    for algorithm in layout.algorithms:
         (home := directory / slug(algorithm)).mkdir(exist_ok=True)
-        result = connection.execute(_TRACES.format(study=identifier(pipeline.name)), [algorithm])
-        for (number, name, suite), rows in groupby(
-            iter(result.fetchone, None), itemgetter(0, 1, 2)
-        ):
-            scenarios = []
-            for dim, own in groupby(rows, itemgetter(3)):
-                file = f"IOHprofiler_f{number}_DIM{dim}.dat"
-                scenarios.append(
-                    {"dimension": dim, "path": file, "runs": _scenario(home / file, own)}
-                )
-            index = {
-                "version": release,
-                "suite": suite,
-                "function_id": number,
-                "function_name": name,
-                "maximization": False,
-                "algorithm": {"name": algorithm, "info": f"affela study {pipeline.name}"},
-                "attributes": ["evaluations", "raw_y"],
-                "scenarios": scenarios,
-            }
-            (home / f"IOHprofiler_f{number}.json").write_text(json.dumps(index))
+        found = [r for s in layout.shards.values() for r in _runs(pipeline, algorithm, s, problems)]
+        found.sort(key=lambda run: (run.problem.function, run.problem.dim, run.problem.instance))
+        iohprofiler.write(home, found, f"affela study {pipeline.name}")
+
+
+def _logged_problems(layout: Layout) -> dict[str, LoggedProblem]:
+    """Problems that differ only in instance and dimension are one function.
+
+    A function keeps its number, and BBOB's have the first claim. The others get those left over.
+    """
+    listed = [(shard, spec) for shard in layout.shards.values() for spec in shard.specs]
+    alike = Counter((shard.suite, family(spec), spec.instance, spec.dim) for shard, spec in listed)
+    functions = [
+        _function(shard, spec, alike[shard.suite, family(spec), spec.instance, spec.dim] == 1)
+        for shard, spec in listed
+    ]
+    specs = dict(zip(functions, (spec for _, spec in listed), strict=True))
+    owners: dict[int, Function] = {}
+    for function in sorted(specs, key=lambda function: function[0] != "bbob"):
+        if (spec := specs[function]).function_1 is not None and spec.function_2 is None:
+            owners.setdefault(spec.function_1, function)
+    numbers, free = {f: n for n, f in owners.items()}, (n for n in count(1) if n not in owners)
+    numbers |= {function: next(free) for function in specs if function not in numbers}
+    return {
+        spec.problem_id: LoggedProblem(
+            suite, numbers[suite, name], name, spec.instance or 1, spec.dim, precision=False
+        )
+        for (_, spec), (suite, name) in zip(listed, functions, strict=True)
+    }
+
+
+def _function(shard: Shard, spec: ProblemSpec, alone_in_family: bool) -> Function:
+    """Readers take `bbob` for BBOB itself, so the suite goes by its kind there, not its name."""
+    kind, suite = shard.source.kind if shard.source else None, shard.suite
+    if kind == "ma_bbob":
+        return kind, "ManyAffine"
+    if kind == "bbob":
+        suite = kind
+    elif suite.lower() in ("bbob", "ma_bbob"):
+        suite = f"not_{suite}"
+    if spec.function_1 is None:
+        return suite, family(spec) if alone_in_family else spec.problem_id
+    parts = {"f": spec.function_1, "_f": spec.function_2, "_a": spec.alpha}
+    return suite, "".join(f"{mark}{value}" for mark, value in parts.items() if value is not None)
+
+
+def _runs(
+    pipeline: StudyPipeline, algorithm: str, shard: Shard, problems: Mapping[str, LoggedProblem]
+) -> Iterator[LoggedRun]:
+    """Where an algorithm ran anew for each budget, those to the largest."""
+    key = Key(runs.asset(algorithm), shard.name)
+    work, ends = pipeline.gather([key]), getattr(pipeline.jobs[key], "ends", None) or (0, 0)
+
+    def last(table: str, column: str) -> dict[tuple[str, int], object]:
+        if table not in work.tables():
+            return {}
+        rows = work.read(table).to_pandas().sort_values("checkpoint")
+        return dict(zip(zip(rows.problem_id, rows.seed, strict=True), rows[column], strict=True))
+
+    marks = work.read("runs").to_pandas().sort_values("checkpoint")
+    marks = marks[marks.checkpoint > ends[-2]]
+    points, whole = last("best_points", "x"), IMPROVEMENTS.name in work.tables()
+    times, values = last(IMPROVEMENTS.name, "evaluations"), last(IMPROVEMENTS.name, "best")
+    spent, best = marks.evaluations.to_numpy(), marks.best.to_numpy()
+    for run, rows in sorted(marks.groupby(["problem_id", "seed"]).indices.items()):
+        trace = (times[run], values[run]) if whole else (spent[rows], best[rows])
+        x = None if points.get(run) is None else np.asarray(points[run])
+        yield LoggedRun(
+            algorithm, problems[run[0]], *map(np.asarray, trace), int(spent[rows[-1]]), x
+        )

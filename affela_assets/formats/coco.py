@@ -32,7 +32,7 @@ def read(path: Path, dimensions: Collection[int] = ()) -> list[LoggedRun]:
                 for name, entries in by_file.items():
                     runs += _runs(files, name, entries, files.folder(index))
     if not indexes:
-        raise InputError("holds no .info file, so it is no log of COCO's")
+        raise InputError(f"holds no .info file of COCO's{logs.hint(path)}")
     return runs
 
 

@@ -35,7 +35,7 @@ def read(path: Path, dimensions: Collection[int] = ()) -> list[LoggedRun]:
                     indexes += 1
                     runs += _runs(files, index, dimensions, files.folder(name))
     if not indexes:
-        raise InputError("holds no .json or .info index, so it is no log of IOHprofiler's")
+        raise InputError(f"holds no .json or .info index of IOHprofiler's{logs.hint(path)}")
     return runs
 
 

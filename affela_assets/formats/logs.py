@@ -95,6 +95,11 @@ def log_files(path: Path) -> Iterator[LogFiles]:
         raise InputError(f"must be a folder or a zip or tar archive, and {path} is neither")
 
 
+def hint(path: Path) -> str:
+    """What to add to the message that `path` holds no logs."""
+    return "; if it holds other archives, unpack it first" if path.is_file() else ""
+
+
 def _has(name: str, suffixes: tuple[str, ...]) -> bool:
     """macOS adds a `._` twin of each file that it packs."""
     return name.lower().endswith(suffixes) and not name.rpartition("/")[2].startswith("._")

@@ -6,6 +6,7 @@ Demšar (2006), "Statistical comparisons of classifiers over multiple data sets"
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -52,6 +53,12 @@ def family_means(values: Floats, families: Sequence[object]) -> Floats:
     return np.asarray((totals.T / counts).T)
 
 
+def family_weights(families: Sequence[object]) -> Floats:
+    """Each problem's weight in a mean in which every family counts once."""
+    _, family, counts = np.unique(list(map(str, families)), return_inverse=True, return_counts=True)
+    return np.asarray(1 / (len(counts) * counts[family]))
+
+
 def paired_interval(
     differences: Floats, families: Sequence[object] | None = None, level: float = 0.95
 ) -> PairedInterval:
@@ -74,13 +81,29 @@ def holm(p_values: Floats) -> Floats:
     return adjusted
 
 
+def signed_rank_p(differences: Floats) -> float:
+    """Wilcoxon's two-sided p-value, without the zeros. It is exact up to 50 others, even with ties.
+
+    scipy has exact p-values with ties only up to 13, by trying every pattern of signs.
+    """
+    from scipy.stats import rankdata, wilcoxon
+
+    if len(differences := differences[differences != 0]) > 50:
+        return float(wilcoxon(differences).pvalue)
+    doubled = (2 * rankdata(np.abs(differences))).astype(int)
+    chances = np.zeros(doubled.sum() + 1)  # Of each sum of the positive differences' ranks.
+    chances[0] = 1
+    for rank in doubled:
+        chances = (chances + np.roll(chances, rank)) / 2
+    smaller = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
+
+
 def paired_tests(units: Floats) -> list[PairedTest]:
     """Every pair of columns of `units[family, algorithm]`. Families on which they tie drop out."""
-    from scipy.stats import wilcoxon
-
     pairs = list(combinations(range(units.shape[1]), 2))
     differences = [units[:, first] - units[:, second] for first, second in pairs]
-    p_values = np.array([wilcoxon(d[d != 0]).pvalue if d.any() else 1.0 for d in differences])
+    p_values = np.array([signed_rank_p(difference) for difference in differences])
     return [
         PairedTest(*pair, paired_interval(difference), float(p), float(adjusted))
         for pair, difference, p, adjusted in zip(
@@ -89,14 +112,27 @@ def paired_tests(units: Floats) -> list[PairedTest]:
     ]
 
 
+@cache
+def _studentized_range(level: float, algorithms: int) -> float:
+    from scipy.stats import studentized_range
+
+    return float(studentized_range.ppf(level, algorithms, np.inf))
+
+
 def rank_test(losses: Floats, level: float = 0.95) -> RankTest:
     """For `losses[family, algorithm]`, of two algorithms or more. Ties share their mean rank."""
     from scipy.special import chdtrc
-    from scipy.stats import studentized_range
 
     (n, k), ranked = losses.shape, ranks(losses)
     centred = ranked - (k + 1) / 2
     spread = float(np.square(centred).sum())
     statistic = (k - 1) * np.square(centred.sum(axis=0)).sum() / spread if spread else 0.0
-    critical = studentized_range.ppf(level, k, np.inf) * math.sqrt(k * (k + 1) / (12 * n))
+    critical = _studentized_range(level, k) * math.sqrt(k * (k + 1) / (12 * n))
     return RankTest(ranked.mean(axis=0), float(chdtrc(k - 1, statistic)), float(critical))
+
+
+def indistinct_groups(ranks: Sequence[float], critical: float) -> list[tuple[int, int]]:
+    """The first and last position of each longest run of ascending `ranks` within `critical`."""
+    lasts = np.searchsorted(ranks, np.add(ranks, critical)) - 1
+    starts = np.flatnonzero(np.diff(lasts, prepend=0) > 0)
+    return [(int(first), int(lasts[first])) for first in starts if lasts[first] > first]

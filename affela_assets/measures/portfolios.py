@@ -29,6 +29,22 @@ def marginal_contributions(losses: Floats, weights: Floats) -> Floats:
     return weights @ np.maximum(ascending[:, 1:2] - losses, 0)
 
 
+def held_out_contributions(first: Floats, second: Floats) -> Floats:
+    """Marginal contributions `[problem, algorithm]` from two independent estimates of the losses.
+
+    The best member and its replacement are chosen by one estimate and scored by the other. So an
+    algorithm that is only another's copy adds nothing on average, where in hindsight it adds luck.
+    """
+
+    def saved(choosing: Floats, scoring: Floats) -> Floats:
+        next_best = np.sort(choosing, axis=1)[:, 1:2]
+        instead = choosing == next_best
+        without = (scoring * instead).sum(axis=1) / instead.sum(axis=1)
+        return np.where(choosing < next_best, without[:, None] - scoring, 0)
+
+    return (saved(first, second) + saved(second, first)) / 2
+
+
 def shapley_values(losses: Floats, weights: Floats) -> Floats:
     """The mean contribution over all orders of joining (Fréchette et al., 2016).
 

@@ -7,6 +7,8 @@ from affela_assets.assets.figures import FigureJob
 from affela_assets.assets.format_1.old_components import Changed, OldComponents
 from affela_assets.assets.format_1.old_settings import old_settings
 from affela_assets.assets.layout import Layout
+from affela_assets.assets.measures import MeasuresJob
+from affela_assets.assets.portfolio.comparisons import PortfolioJob
 from affela_assets.assets.selection.evaluations import EvaluationJob
 from affela_assets.assets.selection.ranking import RankingJob
 from affela_assets.engine.fingerprints import digest
@@ -58,7 +60,8 @@ class CarryOver:
 
     def is_summary(self, key: Key) -> bool:
         """Whether it is one of the brief jobs whose tables have changed since format 1."""
-        return isinstance(self._pipeline.jobs[key], EvaluationJob | RankingJob | FigureJob)
+        brief = EvaluationJob | RankingJob | MeasuresJob | PortfolioJob | FigureJob
+        return isinstance(self._pipeline.jobs[key], brief)
 
     def receipt(self, key: Key) -> Receipt | None:
         """The old receipt, if its partition can be taken over."""

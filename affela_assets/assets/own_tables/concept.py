@@ -144,15 +144,15 @@ class OwnTables(Concept[OwnTableKeys]):
             layout.feature_sets[NAME] = replace(layout.feature_sets[NAME], usual=usual)
         layout.algorithms += tuple(own.performance.names if own.performance else ())
         if sources := own.ids_by_source():
-            if layout.sources:
+            if layout.listing:
                 listed = (spec for specs in layout.listing.values() for spec in specs)
                 sources["problems"] = [spec.problem_id for spec in listed]
             ids = reading.matched(sources, drop=self.study.tables.unmatched == "drop")
-            layout.listing = self._matched(set(ids)) if layout.sources else self._listed(own, ids)
+            layout.listing = self._matched(set(ids)) if layout.listing else self._listed(own, ids)
 
     def _refuse_clashes(self, own: Imported) -> None:
         study = self.study
-        if study.features and not (study.problems or own.samples):
+        if study.features and not (self.layout.sources or own.samples):
             raise InputError("features: they need a suite under problems, or tables.samples")
         if study.problems and (own.samples or own.specs):
             raise InputError(
@@ -183,7 +183,7 @@ class OwnTables(Concept[OwnTableKeys]):
 
     def jobs(self) -> Iterator[OwnRowsJob]:
         own, shards = self._own, self.layout.shards.values()
-        for shard in (shard for shard in shards if shard.source is None):
+        for shard in (shard for shard in shards if shard.source is None and not self.layout.runs):
             check = problems.count_check(shard)
             yield OwnRowsJob(
                 shard, "problems", (problems.PROBLEMS,), partial(_problems, own), (check,)

@@ -82,12 +82,32 @@ class ScenarioFolder(Section):
         return {"folder": given} if isinstance(given, str) else given
 
 
+class LogFolder(Section):
+    """A folder or archive of logs: its path alone, or as `folder` beside its algorithm's `name`."""
+
+    folder: str
+    name: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, given: Any) -> Any:
+        return {"folder": given} if isinstance(given, str) else given
+
+
+LogFolders = Annotated[
+    tuple[LogFolder, ...],
+    BeforeValidator(lambda given: given if isinstance(given, list) else [given]),
+]
+
+
 class TableFiles(Section):
     problems: ProblemsFile | None = None
     samples: SamplesFile | None = None
     features: Annotated[dict[Name, FeaturesFile], AfterValidator(distinct)] = {}  # noqa: RUF012
     performance: PerformanceFile | None = None
     aslib: ScenarioFolder | None = None
+    iohprofiler: LogFolders = ()
+    coco: LogFolders = ()
     unmatched: Literal["refuse", "drop"] = "refuse"
 
 

@@ -1,0 +1,1 @@
+"""How the algorithms compare, and what each adds to the others."""
