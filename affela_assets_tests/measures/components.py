@@ -1,4 +1,4 @@
-"""Optimisers and measures as a user would write them."""
+"""Optimisers and measures as a user would write them, and running a study of them."""
 
 import numpy as np
 
@@ -27,3 +27,10 @@ def sampler(f, lower, upper, rng, budget):
     """It samples more narrowly when it has less to spend."""
     reach = min(budget / 60, 1)
     f(rng.uniform(lower, lower + reach * (upper - lower), (budget, len(lower))))
+
+
+def finished(lab):
+    """Without the figures, which are slow to draw."""
+    lab.folder.prepare()
+    lab.compute().publish()
+    return lab

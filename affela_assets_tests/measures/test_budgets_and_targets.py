@@ -5,7 +5,7 @@ import pytest
 
 from affela_assets import optimize
 from affela_assets.core.errors import AffelaError, InputError
-from affela_assets_tests.measures.components import sampler
+from affela_assets_tests.measures.components import finished, sampler
 from affela_assets_tests.platform.harness import OWN, WITH_RUNS, Lab
 
 MINE = "affela_assets_tests.measures.components"
@@ -26,26 +26,13 @@ STUDY = WITH_RUNS | {
         "aocc": {},
         "worst": {"kind": f"{MINE}:Worst"},
     },
-    "portfolio": False,
 }
-STUDY.pop("portfolio")
 SELECTION = {
     "target": "log_precision",
     "selectors": {"knn": {"k": 2}},
     "splits": {"short": {"kind": "random", "k": 3, "budget": "10d"}, "random": {"k": 3}},
     "ranking": {"resamples": 100},
 }
-
-
-def finished(lab):
-    """Without the figures, which are slow to draw."""
-    pipeline = lab.open()
-    lab.folder.prepare()
-    for key in pipeline.jobs:
-        if key.asset != "figures":
-            pipeline.materialize(key)
-    pipeline.publish()
-    return lab
 
 
 @pytest.fixture(scope="module")
@@ -143,6 +130,29 @@ def test_selectors_are_judged_by_their_target_at_their_budget(study, split, budg
     assert loss["vbs"] == pytest.approx(np.mean(lowest))
     [(gap,)] = study.sql(f"SELECT value {told} AND metric = 'gap_closed' AND selector = 'knn'")
     assert gap == pytest.approx((loss["sbs"] - loss["knn"]) / (loss["sbs"] - loss["vbs"]))
+
+
+def test_curves_follow_from_the_hitting_times_and_the_checkpoints(study):
+    shares = study.sql(
+        """SELECT any_value(share), avg(coalesce(h.evaluations <= e.evaluations, false)::INT)
+        FROM ecdf e JOIN problems USING (suite, dim)
+        JOIN hitting_times h USING (problem_id, algorithm)
+        GROUP BY suite, algorithm, e.evaluations"""
+    )
+    logs = study.sql(
+        f"""{PRECISIONS} SELECT any_value(log_precision), avg(log10(greatest(gap, 1e-8)))
+        FROM convergence c JOIN problems USING (suite, dim, family)
+        JOIN gaps USING (problem_id, algorithm)
+        WHERE checkpoint = c.evaluations AND algorithm != 'sampler'
+        GROUP BY suite, family, algorithm, checkpoint"""
+    )
+    for rows in (shares, logs):
+        assert len(rows) > 90 and len(set(rows)) > 20
+        np.testing.assert_allclose(*np.array(rows).T, atol=1e-12)
+    own = "SELECT suite, family, algorithm, target, ert, successes, runs FROM"
+    assert study.sql(f"{own} family_ert ORDER BY ALL") == study.sql(
+        f"{own} ert JOIN problems USING (problem_id) ORDER BY ALL"
+    )
 
 
 def test_other_targets_and_measures_run_nothing_again(study, tmp_path):

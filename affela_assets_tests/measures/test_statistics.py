@@ -1,6 +1,6 @@
 """Paired tests and portfolios, against scipy, statsmodels and enumeration."""
 
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
@@ -17,12 +17,15 @@ def loss(members):
     return WEIGHTS @ (LOSSES[:, list(members)].min(axis=1) if members else LOSSES.max(axis=1))
 
 
-def test_paired_tests_equal_scipys_with_holms_correction():
-    tests = paired.paired_tests(LOSSES)
+@pytest.mark.parametrize("families", [24, 70])
+def test_paired_tests_equal_scipys_with_holms_correction(families):
+    """Some differences are zero. No others tie, since scipy would then only approximate."""
+    losses = np.random.default_rng(0).normal(np.linspace(0, 1.2, 5), size=(families, 5))
+    losses[:3] = -8
+    tests = paired.paired_tests(losses)
     for test in tests:
-        first, second = LOSSES[:, test.first], LOSSES[:, test.second]
-        differ = first != second
-        assert test.p_value == scipy.stats.wilcoxon(first[differ], second[differ]).pvalue
+        first, second = losses[:, test.first], losses[:, test.second]
+        assert test.p_value == pytest.approx(scipy.stats.wilcoxon(first[3:], second[3:]).pvalue)
         interval = scipy.stats.ttest_rel(first, second).confidence_interval()
         assert (test.difference.low, test.difference.high) == pytest.approx(interval)
     expected = multipletests([test.p_value for test in tests], method="holm")[1]
@@ -71,3 +74,26 @@ def test_the_best_pair_need_not_hold_the_best_algorithm(limit, monkeypatch):
 def test_best_portfolios_are_the_best():
     for size, found in enumerate(portfolios.best_portfolios(LOSSES, WEIGHTS), 1):
         assert found.loss == pytest.approx(min(map(loss, combinations(range(5), size))))
+
+
+@pytest.mark.parametrize("count", [1, 5, 9])
+def test_the_signed_rank_test_is_exact_with_ties(count):
+    differences = np.random.default_rng(count).choice([-2, -1, 1, 2, 3.0], count)
+    ranks = scipy.stats.rankdata(np.abs(differences))
+    every = np.array(list(product((-1, 1), repeat=count))) @ ranks
+    expected = np.mean(np.abs(every) >= abs(np.sign(differences) @ ranks))
+    assert paired.signed_rank_p(np.append(differences, 0)) == pytest.approx(expected)
+
+
+def test_a_bar_joins_each_longest_run_of_close_ranks():
+    assert paired.indistinct_groups([1, 1.5, 2.2, 2.4, 4, 6, 6.1], 1) == [(0, 1), (1, 3), (5, 6)]
+    assert paired.indistinct_groups([1, 2], 0.5) == []
+
+
+def test_a_copy_adds_luck_in_hindsight_and_nothing_on_held_out_runs():
+    truth = np.tile([[0, 0, -4], [0, 0, 9]], (5000, 1))
+    first, second = truth + np.random.default_rng(0).normal(0, 0.5, (2, *truth.shape))
+    weights = np.full(len(truth), 1e-4)
+    assert portfolios.marginal_contributions(first, weights)[0] > 0.1
+    held_out = weights @ portfolios.held_out_contributions(first, second)
+    assert held_out == pytest.approx([0, 0, 2], abs=0.015)  # Four standard errors.

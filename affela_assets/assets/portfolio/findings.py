@@ -20,17 +20,15 @@ def _cases(rows: Any) -> Iterator[tuple[str, Any]]:
 def _best(rows: Any) -> Iterator[str]:
     for case, own in _cases(rows):
         first, unbeaten = own.iloc[0], list(own.rival[~own.better])
-        lead = estimate(first.lead, first.low, first.high)
+        lead = f"ahead of {first.rival} by {estimate(first.lead, first.low, first.high)}"
+        lead = lead if first.lead else f"as does {first.rival}"
         if not unbeaten:
             verdict = "The paired tests show it to be better than every other algorithm."
         elif 1 < first.families < 6:
             verdict = f"No test can show a lead with so few families ({first.families})."
         else:
             verdict = f"It is not shown to be better than {listing(unbeaten)}."
-        yield (
-            f"{case}, {first.algorithm} has the best mean {first.measure}, ahead of {first.rival} "
-            f"by {lead}. {verdict}"
-        )
+        yield f"{case}, {first.algorithm} has the best mean {first.measure}, {lead}. {verdict}"
 
 
 def _adding(rows: Any) -> Iterator[str]:
