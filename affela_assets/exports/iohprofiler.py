@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from affela_assets.assets import runs
 from affela_assets.assets.layout import Layout, Shard
@@ -87,7 +86,7 @@ def _runs(
     key = Key(runs.asset(algorithm), shard.name)
     work, ends = pipeline.gather([key]), getattr(pipeline.jobs[key], "ends", None) or (0, 0)
 
-    def last(table: str, column: str) -> dict[tuple[str, int], object]:
+    def last(table: str, column: str) -> dict[tuple[str, int], Any]:
         if table not in work.tables():
             return {}
         rows = work.read(table).to_pandas().sort_values("checkpoint")
@@ -99,8 +98,7 @@ def _runs(
     times, values = last(IMPROVEMENTS.name, "evaluations"), last(IMPROVEMENTS.name, "best")
     spent, best = marks.evaluations.to_numpy(), marks.best.to_numpy()
     for run, rows in sorted(marks.groupby(["problem_id", "seed"]).indices.items()):
-        trace = (times[run], values[run]) if whole else (spent[rows], best[rows])
-        x = None if points.get(run) is None else np.asarray(points[run])
+        when, value = (times[run], values[run]) if whole else (spent[rows], best[rows])
         yield LoggedRun(
-            algorithm, problems[run[0]], *map(np.asarray, trace), int(spent[rows[-1]]), x
+            algorithm, problems[run[0]], when, value, int(spent[rows[-1]]), points.get(run)
         )
