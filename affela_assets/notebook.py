@@ -12,7 +12,7 @@ import duckdb
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from affela_assets.assets import graph
+from affela_assets.assets import graph, shipped
 from affela_assets.assets.study import StudyPipeline, open_file, open_named
 from affela_assets.core.errors import AffelaError, InputError, unknown
 from affela_assets.core.names import identifier
@@ -56,9 +56,9 @@ class OpenStudy:
         missing = AffelaError(f"{pipeline.name} has no results yet; call its run() first")
         if not (pipeline.folder.database.exists() or results.exported(pipeline.folder)):
             raise missing
-        with results.reading(pipeline.folder) as connection:
+        with shipped.warehouse(pipeline.folder) as connection:
             try:
-                connection.execute(f"USE {identifier(pipeline.name)}")
+                results.use(connection, pipeline.name)
             except duckdb.CatalogException:
                 raise missing from None
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")

@@ -4,13 +4,25 @@ A chart names columns of the figure's rows, which are attached later. Sizes are 
 """
 
 import json
+import re
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 Chart = dict[str, Any]
 
-# Okabe and Ito's colours, without the yellow.
+# The text block of a letter or A4 page, less the room for a caption.
+PAGE = (450, 600)
+_SIZE = re.compile(r'width="([\d.]+)" height="([\d.]+)"')
+
+# Okabe and Ito's colours without the yellow, then others for a study with many names.
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#555555"
-COLORS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
+COLORS = (
+    *(BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933"),
+    *("#8c564b", "#44aa99", "#e41a1c", "#9467bd", "#117733", "#ff8c69", "#1f3b5c", "#e7298a"),
+    *("#66a61e", "#b8860b", "#7b9fd4", "#661100", "#00bcd4", "#aa4499", "#5c6b2f", "#c49c94"),
+)
+_GREYS = ("#000000", "#777777", "#aaaaaa", "#444444")
 _TEXT = {"labelFontSize": 8, "titleFontSize": 8, "titleFontWeight": "normal", "labelLimit": 190}
 _STYLE = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
@@ -18,7 +30,8 @@ _STYLE = {
     "view": {"stroke": None},
     "mark": {"color": BLUE, "tooltip": {"content": "data"}},
     "axis": _TEXT | {"gridColor": "#e8e8e8", "tickSize": 3},
-    "legend": _TEXT | {"symbolLimit": 0},
+    "axisQuantitative": {"labelSeparation": 4, "labelFlush": False},
+    "legend": _TEXT | {"symbolLimit": 0, "symbolSize": 45},
     "header": _TEXT,
     "text": {"fontSize": 8},
     "title": {"fontSize": 9, "fontWeight": "normal"},
@@ -28,7 +41,7 @@ _STYLE = {
 
 def quantity(column: str, title: str | None = None, **scale: Any) -> Chart:
     """A numeric channel. `scale` is Vega-Lite's, such as `type="log"`."""
-    scale = {"zero": False} | scale
+    scale = scale if scale.get("type") == "log" else {"zero": False} | scale
     return {"field": column, "type": "quantitative", "title": title, "scale": scale}
 
 
@@ -67,9 +80,61 @@ def lines(x: Chart, y: Chart, name: str, **mark: Any) -> Chart:
     return {"width": 300, "height": 190, **layer(line, x=x, y=y, color=category(name))}
 
 
-def whole(chart: Chart, rows: Any, title: str) -> Chart:
-    values = json.loads(rows.to_json(orient="records"))
-    return {"config": _STYLE, "data": {"values": values}, "title": title, **chart}
+def stacked(panel: Chart, column: str, rows: Any) -> Chart:
+    """A `panel` for each value of `column`, one under another on one horizontal scale."""
+    values = list(rows[column].unique())
+    header = {"labelOrient": "top", "labelFontWeight": "bold", "labelPadding": 1}
+    step = max(8, min(11, (PAGE[1] - 60 - 22 * len(values)) / len(rows)))
+    return {
+        "facet": {
+            "field": column,
+            "type": "nominal",
+            "title": None,
+            "sort": values,
+            "header": header,
+        },
+        "columns": 1,
+        "spacing": 6,
+        "spec": panel | {"height": {"step": step}},
+        "resolve": {"scale": {"y": "independent"}},
+    }
+
+
+def styled(chart: Chart, rows: Any, names: Mapping[str, Sequence[str]]) -> Chart:
+    """With the common style, and with each of the `names` of a column in its lasting colour."""
+
+    def painted(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(painted, part))
+        if not isinstance(part, dict):
+            return part
+        part = {key: painted(value) for key, value in part.items()}
+        color = part.get("color")
+        column = isinstance(color, dict) and "scale" not in color and color.get("field")
+        if column in names and column in rows:
+            color["scale"] = _palette(names[column], list(rows[column].dropna().unique()))
+        return part
+
+    return {"config": _STYLE, **painted(chart)}
+
+
+def _palette(names: Sequence[str], present: Sequence[str]) -> Chart:
+    """What is none of the `names`, such as a baseline, is grey."""
+    colors = dict(zip(names, cycle(COLORS)))
+    domain = [name for name in dict.fromkeys((*names, *present)) if name in present]
+    others = cycle(_GREYS)
+    return {"domain": domain, "range": [colors.get(name) or next(others) for name in domain]}
+
+
+def records(rows: Any) -> list[dict[str, Any]]:
+    """The rows as JSON values, to six digits. What is not finite is left out of a chart."""
+    rest = json.loads(rows.to_json(orient="split", index=False))["data"]
+    for index, (_, column) in enumerate(rows.items()):
+        if column.dtype.kind == "f":
+            for row, value in zip(rest, column.tolist(), strict=True):
+                row[index] = None if row[index] is None else float(f"{value:.6g}")
+    names = list(rows.columns)
+    return [dict(zip(names, row, strict=True)) for row in rest]
 
 
 def to_svg(chart: Chart) -> str:
@@ -78,13 +143,19 @@ def to_svg(chart: Chart) -> str:
     return vl_convert.vegalite_to_svg(chart, allowed_base_urls=[])
 
 
-def to_png(svg: str) -> bytes:
+def to_png(chart: Chart) -> bytes:
     import vl_convert
 
-    return vl_convert.svg_to_png(svg, scale=2)
+    return vl_convert.svg_to_png(to_svg(chart), scale=1.8)
 
 
-def to_pdf(svg: str) -> bytes:
+def to_pdf(chart: Chart) -> bytes:
+    """Scaled down, if need be, to fit the `PAGE`."""
     import vl_convert
 
-    return vl_convert.svg_to_pdf(svg)
+    def fitted(size: re.Match[str]) -> str:
+        width, height = map(float, size.groups())
+        scale = min(1, PAGE[0] / width, PAGE[1] / height)
+        return f'width="{width * scale:.2f}" height="{height * scale:.2f}"'
+
+    return vl_convert.svg_to_pdf(_SIZE.sub(fitted, to_svg(chart), count=1))

@@ -62,8 +62,7 @@ class Finding(Summary):
 class Figure(Summary):
     """`draw` turns the query's data frame into one picture for each value of the columns `per`.
 
-    It returns a Vega-Lite chart (see `assets.charts`), which is interactive in the report, or a
-    matplotlib figure (see `assets.canvas`). Raise `version` with any change to what it draws.
+    It returns a Vega-Lite chart (see `assets.charts`). Raise `version` with any change to it.
     """
 
     name: str
@@ -72,6 +71,30 @@ class Figure(Summary):
     version: int = 1
 
     not_fingerprinted: ClassVar[tuple[str, ...]] = ("draw", "derive")
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """What is shown of a study. `names` has the values of columns such as `split`, in order."""
+
+    findings: tuple[Finding, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    summaries: tuple[Summary, ...] = ()
+    terms: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __add__(self, later: "Presentation") -> "Presentation":
+        names = {
+            column: tuple(dict.fromkeys((*self.names.get(column, ()), *values)))
+            for column, values in later.names.items()
+        }
+        return Presentation(
+            self.findings + later.findings,
+            self.figures + later.figures,
+            self.summaries + later.summaries,
+            {**later.terms, **self.terms},
+            {**self.names, **names},
+        )
 
 
 class Concept(Generic[K]):
@@ -100,3 +123,7 @@ class Concept(Generic[K]):
     def jobs(self) -> Iterable[Job]:
         """Its jobs in this study. Settings that cannot work raise `InputError` here."""
         return ()
+
+    def presentation(self) -> Presentation:
+        """The class's own, unless what it shows depends on the study's settings."""
+        return Presentation(self.findings, self.figures, self.summaries, self.terms)

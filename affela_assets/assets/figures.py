@@ -1,13 +1,15 @@
-"""The `figures` asset: one partition for each kind of figure that the study has the tables for."""
+"""A figure's pictures, and the asset `figures`, which holds them for the Dagster UI."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import duckdb
 
-from affela_assets.assets.canvas import pictures
-from affela_assets.assets.concept import Figure
+from affela_assets.assets import charts
+from affela_assets.assets.concept import Figure, Presentation
+from affela_assets.assets.wording import in_dimension
 from affela_assets.core.names import slug
 from affela_assets.engine.job import Job, Output, Work
 from affela_assets.warehouse.partitions import Key
@@ -16,25 +18,75 @@ from affela_assets.warehouse.tables import BYTES, TEXT, Column, Table
 ASSET = "figures"
 PICTURES = Table(
     ASSET,
-    "The report's figures.",
+    "The report's figures, one partition for each kind.",
     (
-        Column("name", TEXT, "The PDF file's name, without its ending."),
+        Column("name", TEXT, "The name of its PDF and CSV files in the report."),
         Column("label", TEXT, "What this picture covers, such as its dimension."),
         Column("caption", TEXT, "What it shows."),
-        Column("png", BYTES, "The picture, for the screen."),
-        Column("pdf", BYTES, "The picture, for print."),
+        Column("png", BYTES, "The picture."),
     ),
     published=False,
 )
+
+Names = Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure at one value of each of its columns `per`."""
+
+    figure: Figure
+    keys: Mapping[str, Any]
+    rows: Any
+    names: Names
+
+    @property
+    def name(self) -> str:
+        parts = (f"d{v}" if column == "dim" else slug(str(v)) for column, v in self.keys.items())
+        return "-".join([self.figure.name, *parts])
+
+    @property
+    def label(self) -> str:
+        return ", ".join(
+            in_dimension(value) if column == "dim" else f"{column.replace('_', ' ')} {value}"
+            for column, value in self.keys.items()
+        )
+
+    @cached_property
+    def chart(self) -> charts.Chart:
+        drawn = charts.styled(self.figure.draw(self.rows), self.rows, self.names)
+        data = {"values": charts.records(self.rows)}
+        return {"data": data, "title": {"text": self.label, "anchor": "middle"}, **drawn}
+
+
+def in_order(rows: Any, names: Names) -> Any:
+    """With the splits in the order of the study file, which puts its main one first."""
+    if "split" not in rows:
+        return rows
+    place = {name: index for index, name in enumerate(names.get("split", ()))}
+    return rows.sort_values(
+        [column for column in ("dim", "split") if column in rows],
+        key=lambda column: column.map(place) if column.name == "split" else column,
+        kind="stable",
+        ignore_index=True,
+    )
+
+
+def pictures(figure: Figure, rows: Any, names: Names) -> Iterator[Picture]:
+    per = list(figure.per)
+    parts = rows.groupby(per, sort=False, dropna=False) if per else [((), rows)][: len(rows)]
+    for keys, part in parts:
+        yield Picture(figure, dict(zip(per, keys, strict=True)), part.reset_index(drop=True), names)
 
 
 @dataclass(frozen=True)
 class FigureJob(Job):
     figure: Figure
+    names: Names
     sources: tuple[Key, ...]
 
-    version = 2
-    not_fingerprinted = ("sources",)
+    version = 3
+    not_fingerprinted = ("sources", "names")
 
     @property
     def key(self) -> Key:
@@ -47,41 +99,39 @@ class FigureJob(Job):
         return [PICTURES]
 
     def compute(self, work: Work) -> Output:
+        figure = self.figure
         with duckdb.connect() as connection:
-            for table in self.figure.tables:
+            for table in figure.tables:
                 connection.register(table, work.read(table))
-            rows = self.figure.rows(connection, "main")
-        return {ASSET: PICTURES.from_rows(draw(self.figure, rows))}
+            rows = in_order(figure.rows(connection, "main"), self.names)
+        drawn = [
+            {
+                "name": each.name,
+                "label": each.label,
+                "caption": f"{figure.title}{each.label and f' ({each.label})'}. {figure.caption}",
+                "png": charts.to_png(each.chart),
+            }
+            for each in pictures(figure, rows, self.names)
+        ]
+        return {ASSET: PICTURES.from_rows(drawn)}
 
 
-def draw(figure: Figure, rows: Any) -> list[dict[str, Any]]:
-    """Rows of `PICTURES`, from the data frame of the figure's query."""
-    return [
-        {
-            "name": "-".join([figure.name, *map(_in_file_name, figure.per, picture.keys)]),
-            "label": picture.label,
-            "caption": f"{figure.title}{picture.label and f' ({picture.label})'}. {figure.caption}",
-            "png": picture.png,
-            "pdf": picture.pdf,
-        }
-        for picture in pictures(figure, rows)
-    ]
-
-
-def _in_file_name(column: str, value: str) -> str:
-    return f"d{value}" if column == "dim" else slug(value)
-
-
-def figure_jobs(figures: Iterable[Figure], upstream: Iterable[Job]) -> Iterator[FigureJob]:
-    """A job for each figure whose tables the `upstream` jobs have."""
-    holders: dict[str, list[Key]] = {}
+def holders(jobs: Iterable[Job]) -> dict[str, list[Key]]:
+    """The partitions that hold each table."""
+    found: dict[str, list[Key]] = {}
     names: dict[str, list[str]] = {}
-    for job in upstream:
+    for job in jobs:
         if (key := job.key).asset not in names:
             names[key.asset] = [table.name for table in job.tables()]
         for name in names[key.asset]:
-            holders.setdefault(name, []).append(key)
-    for figure in figures:
-        if figure.tables <= holders.keys():
-            keys = (key for name in sorted(figure.tables) for key in holders[name])
-            yield FigureJob(figure, tuple(dict.fromkeys(keys)))
+            found.setdefault(name, []).append(key)
+    return found
+
+
+def figure_jobs(shown: Presentation, upstream: Iterable[Job]) -> Iterator[FigureJob]:
+    """A job for each figure whose tables the `upstream` jobs have."""
+    held = holders(upstream)
+    for figure in shown.figures:
+        if figure.tables <= held.keys():
+            keys = (key for name in sorted(figure.tables) for key in held[name])
+            yield FigureJob(figure, shown.names, tuple(dict.fromkeys(keys)))

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import create_model
 
 from affela_assets.assets.catalog import CONCEPTS
-from affela_assets.assets.concept import Concept, Figure, Finding, Summary
+from affela_assets.assets.concept import Concept, Presentation, Summary
 from affela_assets.assets.figures import figure_jobs
 from affela_assets.assets.layout import Layout
 from affela_assets.core.errors import InputError
@@ -29,20 +29,10 @@ def _joined(keys: tuple[type[StudyKeys], ...]) -> type[StudyKeys]:
     return create_model("StudyFile", __base__=tuple(bases))
 
 
-def findings(concepts: Concepts = CONCEPTS) -> list[Finding]:
-    return [finding for concept in reversed(concepts) for finding in concept.findings]
-
-
-def terms(concepts: Concepts = CONCEPTS) -> dict[str, str]:
-    return {term: meaning for concept in concepts for term, meaning in concept.terms.items()}
-
-
-def figures(concepts: Concepts = CONCEPTS) -> list[Figure]:
-    return [figure for concept in reversed(concepts) for figure in concept.figures]
-
-
-def summaries(concepts: Concepts = CONCEPTS) -> list[Summary]:
-    return [summary for concept in reversed(concepts) for summary in concept.summaries]
+def presentation(study: Any, layout: Layout, concepts: Concepts = CONCEPTS) -> Presentation:
+    names = {"feature_set": tuple(layout.feature_sets), "algorithm": layout.algorithms}
+    parts = (concept(study, layout).presentation() for concept in reversed(concepts))
+    return sum(parts, Presentation()) + Presentation(names=names)
 
 
 def headlines(concepts: Concepts = CONCEPTS) -> list[Summary]:
@@ -59,4 +49,4 @@ def build(document: Document, concepts: Concepts = CONCEPTS) -> tuple[Any, Layou
     jobs = [job for part in parts for job in part.jobs()]
     if not jobs:
         raise InputError("nothing to compute: the study has no problems, tables or encoders")
-    return study, layout, [*jobs, *figure_jobs(figures(concepts), jobs)]
+    return study, layout, [*jobs, *figure_jobs(presentation(study, layout, concepts), jobs)]

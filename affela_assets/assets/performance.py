@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
-from affela_assets.assets import runs
+from affela_assets.assets import performance_findings, runs
 from affela_assets.assets.concept import Concept, Summary
 from affela_assets.assets.problems import PROBLEM_ID
 from affela_assets.assets.run_settings import RunSettings
@@ -171,6 +171,8 @@ class PerformanceJob(ShardJob):
 
 class Performance(Concept[PerformanceKeys]):
     keys = PerformanceKeys
+    findings = (performance_findings.BEST_ALGORITHM,)
+    terms = performance_findings.TERMS
     summaries = (
         Summary(
             "The portfolio",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from affela_assets.assets import graph
 from affela_assets.assets.catalog import CONCEPTS
+from affela_assets.assets.concept import Presentation
 from affela_assets.assets.format_1 import CarryOver
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.places import at
@@ -34,6 +35,10 @@ class StudyPipeline(Pipeline):
         with self.active():
             self.study, self.layout, jobs = graph.build(source, concepts)
             super().__init__(source.path.stem, jobs, folder)
+
+    @cached_property
+    def presentation(self) -> Presentation:
+        return graph.presentation(self.study, self.layout, self.concepts)
 
     def active(self) -> AbstractContextManager[object]:
         return self._plugins.active()

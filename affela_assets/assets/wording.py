@@ -9,7 +9,7 @@ def number(value: float) -> str:
     if abs(value) >= 1000:
         text = f"{value:,.0f}"
     else:
-        text = f"{value:#.2g}" if 0 < abs(value) < 0.001 else f"{value + 0:.3f}"
+        text = f"{value:#.2g}" if 0 < abs(value) < 0.01 else f"{value + 0:.3f}"
     return text.replace("-", "−")
 
 

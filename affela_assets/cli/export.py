@@ -6,6 +6,7 @@ from pathlib import Path
 
 from affela_assets.advice import knowledge
 from affela_assets.assets.study import StudyPipeline
+from affela_assets.assets.study_results import StudyResults, study_results
 from affela_assets.cli.output import notes
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
@@ -18,29 +19,42 @@ def _advice(pipeline: StudyPipeline, connection: database.Connection, directory:
     knowledge.save(known, directory / knowledge.BUNDLED.name)
 
 
-_WRITERS: dict[str, Callable[[StudyPipeline, database.Connection, Path], object]] = {
+_OF_RESULTS: dict[str, Callable[[StudyResults, Path], None]] = {
+    "latex": latex.write,
+    "parquet": parquet.write,
+    "results": parquet.write_results,
+}
+_OF_PARTITIONS: dict[str, Callable[[StudyPipeline, database.Connection, Path], object]] = {
     "advice": _advice,
     "aslib": aslib.write,
     "iohprofiler": iohprofiler.write,
-    "latex": latex.write,
     "models": lambda pipeline, connection, directory: models.export_models(pipeline, directory),
-    "parquet": parquet.write,
-    "results": parquet.write_results,
 }
 
 
 def export(pipeline: StudyPipeline, form: str, output: Path | None) -> None:
     folder, name = pipeline.folder, slug(pipeline.name)
     usual = folder.results / name if form == "results" else folder.root / "exports" / name / form
-    with pipeline.reading() as connection, pipeline.active():
-        if missing := pipeline.count_missing():
-            state = f"{pipeline.name} is unfinished: {missing} partitions are missing"
+    directory = output or usual
+    with (
+        study_results(pipeline, own=form not in ("latex", "parquet")) as results,
+        pipeline.active(),
+    ):
+        if results.exported:
+            if directory.resolve() == results.exported.resolve():
+                raise AffelaError(f"{directory} holds the results to export; choose another folder")
+            notes.print(f"{pipeline.name} has not finished here; exporting {results.exported}")
+        if results.missing:
+            state = f"{pipeline.name} is unfinished: {results.missing} partitions are missing"
             if form == "results":
                 raise AffelaError(f"{state}, and its results stand for the whole; `affela run` it")
             notes.print(f"warning: {state}")
         if output is None:
             # This folder is ours, and must not keep the files of an algorithm that has gone.
             shutil.rmtree(usual, ignore_errors=True)
-        (directory := output or usual).mkdir(parents=True, exist_ok=True)
-        _WRITERS[form](pipeline, connection, directory)
+        directory.mkdir(parents=True, exist_ok=True)
+        if form in _OF_RESULTS:
+            _OF_RESULTS[form](results, directory)
+        else:
+            _OF_PARTITIONS[form](pipeline, results.connection, directory)
     print(directory)

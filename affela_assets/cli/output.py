@@ -1,14 +1,16 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
-import csv
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+from affela_assets.formats.csv_text import write_csv
 
 # What a partition costs beyond computing it: its checks, its files and its Dagster run.
 RUN_OVERHEAD_SECONDS = 0.5
@@ -17,15 +19,15 @@ RUN_OVERHEAD_SECONDS = 0.5
 notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, null: str = "NULL") -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_cell, value))}]"
     if isinstance(value, bytes):
         return f"<{len(value):,} bytes>"
-    return "NULL" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    return null if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], null: str = "NULL") -> None:
     """An aligned table. No cell is cut to fit the terminal."""
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -33,19 +35,21 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         numeric = all(isinstance(row[index], int | float | None) for row in rows)
         table.add_column(name, justify="right" if numeric else "left")
     for row in rows:
-        table.add_row(*map(_cell, row))
+        table.add_row(*(_cell(value, null) for value in row))
     Console(markup=False, highlight=False, emoji=False, width=1_000_000).print(table)
 
 
-def _inert(value: Any) -> Any:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if formula else value
+def print_findings(answers: Iterable[tuple[Any, Sequence[str]]]) -> None:
+    """Each question and its sentences, which are wrapped only for a terminal."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 1_000_000
+    for finding, sentences in answers:
+        print(f"\n{finding.title}")
+        for sentence in sentences:
+            print(textwrap.fill(sentence, width, initial_indent="  - ", subsequent_indent="    "))
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerows(map(_inert, row) for row in chain([header], rows))
+    write_csv(sys.stdout, header, rows)
 
 
 def duration(seconds: float) -> str:

@@ -3,17 +3,16 @@
 from pathlib import Path
 
 from affela_assets.assets.study import StudyPipeline
+from affela_assets.assets.study_results import study_results
 from affela_assets.cli.output import notes
 from affela_assets.core.names import slug
-from affela_assets.reports.page import write_exported_report, write_report
-from affela_assets.warehouse import results
+from affela_assets.defs.cores import available_cores
+from affela_assets.reports.page import write_report
 
 
 def report(pipeline: StudyPipeline, output: Path | None) -> None:
-    folder, name = pipeline.folder, slug(pipeline.name)
-    directory, exported = output or folder.root / "reports" / name, folder.results / name
-    if exported in results.exported(folder) and not folder.of_study(pipeline.name).exists():
-        notes.print(f"{pipeline.name} has not been run here; reporting the results in {exported}")
-        print(write_exported_report(exported, directory))
-    else:
-        print(write_report(pipeline, directory))
+    directory = output or pipeline.folder.root / "reports" / slug(pipeline.name)
+    with study_results(pipeline) as results:
+        if results.exported:
+            notes.print(f"{pipeline.name} has not finished here; reporting {results.exported}")
+        print(write_report(results, directory, available_cores()))

@@ -6,9 +6,13 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 
+import duckdb
+
 from affela_assets.assets import graph
+from affela_assets.assets.concept import Summary
 from affela_assets.assets.study import StudyPipeline
-from affela_assets.cli.output import duration, notes, print_table
+from affela_assets.assets.study_results import StudyResults
+from affela_assets.cli.output import duration, notes, print_findings, print_table
 from affela_assets.cli.progress import RunProgress
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import identifier
@@ -106,17 +110,10 @@ def _show_results(pipeline: StudyPipeline) -> None:
         )
         for asset, name, count, detail in failed.fetchall():
             notes.print(f"warning: {asset} fails {name} in {count} partitions: {detail}")
-        held = database.tables(connection, pipeline.name)
-        headline = next(h for h in graph.headlines() if h.tables <= held)
-        result = connection.sql(headline.query(pipeline.name))
-        rows = result.fetchall()
-        shown = [i for i in range(len(result.columns)) if any(r[i] is not None for r in rows)]
-        print_table(
-            [result.columns[i] for i in shown],
-            ([row[i] for i in shown] for row in rows[:_MAX_RESULT_ROWS]),
-        )
-    if len(rows) > _MAX_RESULT_ROWS:
-        notes.print(f"... and {len(rows) - _MAX_RESULT_ROWS} more rows.")
+        results = StudyResults(pipeline, connection, database.tables(connection, pipeline.name))
+        headline = next(h for h in graph.headlines() if h.tables <= results.tables)
+        _show_table(headline, connection.sql(headline.query(pipeline.name)))
+        print_findings(results.answers())
     name = pipeline.name if pipeline.name.isidentifier() else schema
     notes.print(
         f"\nThe tables are in {pipeline.folder.database}. Next:\n"
@@ -124,3 +121,16 @@ def _show_results(pipeline: StudyPipeline) -> None:
         f"  affela report {shlex.quote(pipeline.name)}\n"
         "  affela ui"
     )
+
+
+def _show_table(headline: Summary, result: duckdb.DuckDBPyRelation) -> None:
+    rows = result.fetchall()
+    shown = [i for i in range(len(result.columns)) if any(r[i] is not None for r in rows)]
+    notes.print(f"\n{headline.caption}")
+    print_table(
+        [result.columns[i] for i in shown],
+        ([row[i] for i in shown] for row in rows[:_MAX_RESULT_ROWS]),
+        null="–",
+    )
+    if len(rows) > _MAX_RESULT_ROWS:
+        notes.print(f"... and {len(rows) - _MAX_RESULT_ROWS} more rows.")

@@ -1,10 +1,14 @@
 """`affela sql`."""
 
+import re
+from pathlib import Path
+
 import duckdb
 from pydantic_core import to_json
 
 from affela_assets.cli.output import notes, print_csv, print_table
-from affela_assets.core.errors import InputError
+from affela_assets.core.errors import AffelaError, InputError
+from affela_assets.studies import bundled_facts
 from affela_assets.warehouse import database, results
 from affela_assets.warehouse.folder import DataFolder
 
@@ -12,15 +16,39 @@ MAX_TABLE_ROWS = 1000
 
 
 def sql(query: str, form: str) -> None:
-    with results.reading(DataFolder.default()) as connection:
-        # The database is attached read-only; this keeps COPY and ATTACH from writing elsewhere.
-        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
-        try:
-            if not connection.extract_statements(query):
-                raise InputError("the query is empty")
-            _write(connection.execute(query), form)
-        except duckdb.Error as error:
-            raise InputError(str(error)) from None
+    folder = DataFolder.default()
+    named = set(re.findall(r"\w+", query.lower()))
+    try:
+        with results.reading(folder, _exports(folder, named)) as connection:
+            # The database is attached read-only; this keeps COPY and ATTACH from writing elsewhere.
+            connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+            try:
+                if not connection.extract_statements(query):
+                    raise InputError("the query is empty")
+                _write(connection.execute(query), form)
+            except duckdb.Error as error:
+                raise InputError(str(error)) from None
+    except AffelaError as error:
+        hints = (bundled_facts.where_to_get(folder, study) for study in sorted(named))
+        raise AffelaError("\n".join(filter(None, [str(error), *hints]))) from None
+
+
+def _exports(folder: DataFolder, named: set[str]) -> dict[str, Path]:
+    """Those that stand in for studies. Each that the query names is told of."""
+    if not results.exported(folder):
+        return {}
+    from affela_assets.assets.shipped import standing_in
+
+    found = standing_in(folder)
+    for study, (path, differing) in found.items():
+        if study.lower() in named and differing:
+            notes.print(
+                f"warning: {study} is read from {path}, which was made with other settings of "
+                f"{', '.join(differing)} than the study file now has"
+            )
+        elif study.lower() in named:
+            notes.print(f"{study} has not finished here; reading the results in {path}")
+    return {study: path for study, (path, _) in found.items()}
 
 
 def _write(result: database.Connection, form: str) -> None:

@@ -1,109 +1,162 @@
-"""A study's report: one page that needs no other file, and its figures as PDF beside it."""
+"""A study's report: one page that needs no other file, with PDF and CSV files beside it."""
 
+import gzip
+import json
+import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Number
 from pathlib import Path
 from typing import Any
 
-from affela_assets.assets import graph
 from affela_assets.assets.concept import Figure, Summary
-from affela_assets.assets.figures import ASSET, draw
-from affela_assets.assets.study import StudyPipeline
-from affela_assets.core.yaml_text import load_yaml
-from affela_assets.warehouse import database, results
-from affela_assets.warehouse.partitions import Key
+from affela_assets.assets.figures import Picture, pictures
+from affela_assets.assets.study_results import StudyResults, cells
+from affela_assets.assets.wording import in_dimension, number
+from affela_assets.formats.csv_text import write_csv
+from affela_assets.reports.printing import Printer
+from affela_assets.reports.provenance import provenance
 
-# Pictures have 140 pixels to the inch, and are shown at 105.
-_SHOWN = 0.75
+MAX_TABLE_ROWS = 2000
+_PAGE = "report.html"
+_FILTERED = ("dim", "split", "suite", "budget", "measure")
+_LINK = re.compile(r'<a class="file" href="([\w-]+\.(?:pdf|csv))"')
 
-
-Pictures = list[dict[str, Any]]
-
-
-def write_report(pipeline: StudyPipeline, directory: Path) -> Path:
-    """Write the page and its PDF figures into `directory`; return the page's path."""
-    with pipeline.reading() as connection:
-        held = database.tables(connection, pipeline.name)
-        shown = (s for s in graph.summaries(pipeline.concepts) if s.tables <= held)
-        tables = list(_tables(connection, pipeline.name, shown))
-    figures = {figure: _stored(pipeline, figure) for figure in graph.figures(pipeline.concepts)}
-    counts = {"missing": pipeline.count_missing(), "total": len(pipeline.jobs)}
-    about = {"description": pipeline.study.description, **counts}
-    return _write(directory, pipeline.name, tables, figures, about)
+Section = dict[str, Any]
 
 
-def write_exported_report(exported: Path, directory: Path) -> Path:
-    """The same from a folder of exported results, whose figures are drawn now."""
-    name, held = exported.name, {path.stem for path in exported.glob("*.parquet")}
-    with database.blank() as connection:
-        results.attach(connection, exported)
-        tables = list(_tables(connection, name, (s for s in graph.summaries() if s.tables <= held)))
-        figures = {
-            figure: draw(figure, connection.execute(figure.query(name)).df())
-            for figure in graph.figures()
-            if figure.tables <= held
-        }
-    about = {
-        "description": load_yaml((exported / "study.yaml").read_bytes()).get("description", "")
-    }
-    return _write(directory, name, tables, figures, about)
-
-
-def _write(
-    directory: Path,
-    name: str,
-    tables: list[dict[str, Any]],
-    figures: Mapping[Figure, Pictures],
-    about: Mapping[str, object],
-) -> Path:
-    from jinja2 import Template
-
+def write_report(results: StudyResults, directory: Path, cores: int = 1) -> Path:
+    """Write the page and its files into `directory`, in place of an earlier report's."""
+    pipeline, shown = results.pipeline, results.pipeline.presentation
     directory.mkdir(parents=True, exist_ok=True)
-    shown = [_figure(f, pictures, name, directory) for f, pictures in figures.items() if pictures]
-    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    template = Template(source, autoescape=True, trim_blocks=True)
-    path = directory / "report.html"
-    path.write_text(template.render(about, name=name, tables=tables, figures=shown), "utf-8")
-    return path
+    earlier = _linked(directory / _PAGE)
+    drawn = {f: list(pictures(f, rows, shown.names)) for f, rows in results.present(shown.figures)}
+    every = [picture for group in drawn.values() for picture in group]
+    with Printer(directory, every, cores) as printer:
+        findings = [
+            _section(results, finding, directory, f"finding-{_file_name(finding)}")
+            | {"sentences": sentences}
+            for finding, sentences in results.answers()
+        ]
+        figures = [_figure(results, figure, group, directory) for figure, group in drawn.items()]
+        tables = [
+            _section(results, summary, directory, f"table-{_file_name(summary)}") | _table(rows)
+            for summary, rows in results.present(shown.summaries)
+        ]
+        _explain([*findings, *figures, *tables], shown.terms)
+        charts = json.dumps({picture.name: picture.chart for picture in every}, allow_nan=False)
+        page = _render(
+            name=pipeline.name,
+            description=pipeline.study.description,
+            results=results,
+            findings=findings,
+            figures=figures,
+            tables=tables,
+            provenance=provenance(results),
+            study_file=pipeline.document.text.decode(errors="replace"),
+            charts=b64encode(gzip.compress(charts.encode(), 6, mtime=0)).decode(),
+            vega=printer.vega(),
+        )
+    (directory / _PAGE).write_text(page, "utf-8")
+    for name in earlier - _linked(directory / _PAGE):
+        (directory / name).unlink(missing_ok=True)
+    return directory / _PAGE
+
+
+def _linked(page: Path) -> set[str]:
+    return set(_LINK.findall(page.read_text("utf-8", "replace"))) if page.exists() else set()
+
+
+def _render(**values: object) -> str:
+    from jinja2 import Environment, FileSystemLoader
+
+    loader = FileSystemLoader(Path(__file__).parent)
+    environment = Environment(loader=loader, autoescape=True, trim_blocks=True)
+    return environment.get_template("page.html").render(values)
+
+
+def _file_name(part: Summary) -> str:
+    return "_".join(re.findall(r"[a-z0-9]+", part.title.lower()))
+
+
+def _save_csv(path: Path, rows: Any) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, list(rows.columns), cells(rows))
+
+
+def _section(results: StudyResults, part: Summary, directory: Path, file: str | None) -> Section:
+    if file:
+        _save_csv(directory / f"{file}.csv", results.rows(part))
+    sql = part.query(results.pipeline.name)
+    words = {"title": part.title, "caption": part.caption}
+    return words | {"sql": sql, "derived": bool(part.derive), "file": file}
+
+
+def _option(column: str, value: Any) -> str:
+    return in_dimension(value) if column == "dim" and value is not None else _cell(value)
+
+
+def _figure(
+    results: StudyResults, figure: Figure, group: list[Picture], directory: Path
+) -> Section:
+    for picture in group:
+        _save_csv(directory / f"{picture.name}.csv", picture.rows)
+    keys = [{column: _option(column, value) for column, value in p.keys.items()} for p in group]
+    return _section(results, figure, directory, None) | {
+        "pictures": [
+            {"name": p.name, "label": p.label, "at": k} for p, k in zip(group, keys, strict=True)
+        ],
+        "selectors": _selectors(figure.per, keys),
+        "words": re.findall(r'"title": "(.*?)"', json.dumps(group[0].chart | {"data": None})),
+    }
+
+
+def _selectors(columns: Iterable[str], keys: list[dict[str, str]]) -> dict[str, list[str]]:
+    options = {column: list(dict.fromkeys(key[column] for key in keys)) for column in columns}
+    return {column: values for column, values in options.items() if len(values) > 1}
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{value:.3f}"
+        return number(value)
     return "–" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def _tables(
-    connection: database.Connection, study: str, summaries: Iterable[Summary]
-) -> Iterator[dict[str, Any]]:
-    for summary in summaries:
-        sql = summary.query(study)
-        if rows := connection.execute(sql).fetchall():
-            columns = zip(*rows, strict=True)
-            yield {
-                "title": summary.title,
-                "caption": summary.caption,
-                "sql": sql,
-                "columns": [name.replace("_", " ") for name, *_ in connection.description],
-                "numeric": [any(isinstance(v, Number) for v in values) for values in columns],
-                "rows": [[_cell(value) for value in row] for row in rows],
-            }
+def _table(whole: Any) -> Section:
+    rows = whole.head(MAX_TABLE_ROWS).dropna(axis=1, how="all")
+    columns, values = list(rows.columns), cells(rows)
+    filtered = [column for column in columns if column in _FILTERED]
+    keys = [{c: _option(c, row[columns.index(c)]) for c in filtered} for row in values]
+    numeric = [
+        any(isinstance(value, Number) and not isinstance(value, bool) for value in column)
+        for column in zip(*values, strict=True)
+    ]
+    return {
+        "columns": [str(column).replace("_", " ") for column in columns],
+        "numeric": numeric,
+        "rows": [
+            {"at": key, "cells": [_cell(value) for value in row]}
+            for key, row in zip(keys, values, strict=True)
+        ],
+        "selectors": _selectors(filtered, keys) if len(values) > 12 else {},
+        "left_out": len(whole) - len(rows),
+        "words": [*columns, *{value for row in values for value in row if isinstance(value, str)}],
+    }
 
 
-def _stored(pipeline: StudyPipeline, figure: Figure) -> Pictures:
-    key = Key(ASSET, figure.name)
-    if key not in pipeline.fingerprints or not (receipt := pipeline.receipt(key)):
-        return []
-    [blob] = pipeline.store.blobs(receipt)
-    return list(blob.read().to_pylist())
-
-
-def _figure(figure: Figure, pictures: Pictures, study: str, directory: Path) -> dict[str, Any]:
-    for picture in pictures:
-        picture["file"] = f"{picture['name']}.pdf"
-        (directory / picture["file"]).write_bytes(picture.pop("pdf"))
-        picture["width"] = round(_SHOWN * int.from_bytes(picture["png"][16:20]))
-        picture["png"] = b64encode(picture["png"]).decode()
-    sql = figure.query(study)
-    return {"title": figure.title, "caption": figure.caption, "sql": sql, "pictures": pictures}
+def _explain(sections: Iterable[Section], terms: Mapping[str, str]) -> None:
+    """Give each section the terms that it is the first to use, in the order of their use."""
+    left = dict(terms)
+    for section in sections:
+        said = section["title"], *section.get("sentences", ()), section["caption"]
+        text = " | ".join(map(str, (*said, *section.get("words", ())))).replace("_", " ")
+        uses = {
+            term: use.start()
+            for term in left
+            if (
+                use := re.search(rf"(?<!\w){re.escape(term.replace('_', ' '))}s?(?!\w)", text, re.I)
+            )
+        }
+        section["terms"] = [(term, left.pop(term)) for term in sorted(uses, key=uses.__getitem__)]

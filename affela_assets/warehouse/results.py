@@ -1,11 +1,11 @@
-"""Exported results in `results/<study>/`, read in place of a study that has not been run here."""
+"""Exported results in `results/<study>/`, read in place of a study that is unfinished here."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from affela_assets.core.names import identifier
+from affela_assets.core.names import identifier, literal
 from affela_assets.warehouse import database
 from affela_assets.warehouse.database import Connection
 from affela_assets.warehouse.folder import DataFolder, refuse_newer
@@ -26,20 +26,24 @@ def exported(folder: DataFolder) -> list[Path]:
     return sorted(path.parent for path in folder.results.glob(f"*/{VERSIONS}"))
 
 
-def attach(connection: Connection, directory: Path) -> None:
-    """Offer each file as `<directory's name>.<table>`, without giving SQL access to the disk."""
+def attach(connection: Connection, directory: Path, study: str, beside: bool = False) -> None:
+    """Offer each file as `<study>.<table>`, without giving SQL access to the disk.
+
+    `beside` a schema of that name, a catalog of that name would be ambiguous, so it is a schema.
+    """
     import pyarrow.dataset as ds
 
     version = json.loads((directory / VERSIONS).read_bytes())["format_version"]
     refuse_newer(version, directory)
-    connection.execute(f"ATTACH ':memory:' AS {identifier(directory.name)}")
+    place = identifier("memory", study) if beside else identifier(study)
+    connection.execute(f"CREATE SCHEMA {place}" if beside else f"ATTACH ':memory:' AS {place}")
     sources = {}
     for path in sorted(directory.glob("*.parquet")):
         connection.register(source := f"results/{directory.name}/{path.name}", ds.dataset(path))
         sources[path.stem] = identifier(source)
     added = _added_since_format_1(sources) if version == 1 else {}
     for table, source in sources.items():
-        view = identifier(directory.name, "main", table)
+        view = f"{place}{'' if beside else '.main'}.{identifier(table)}"
         connection.execute(f"CREATE VIEW {view} AS SELECT *{added.get(table, '')} FROM {source} t")
 
 
@@ -54,14 +58,27 @@ def _added_since_format_1(sources: dict[str, str]) -> dict[str, str]:
 
 
 @contextmanager
-def reading(folder: DataFolder) -> Iterator[Connection]:
-    """The warehouse, with the exported results of the studies that it has no tables of."""
-    directories = exported(folder)
-    alone = directories and not folder.database.exists()
+def reading(folder: DataFolder, exports: Mapping[str, Path]) -> Iterator[Connection]:
+    """The warehouse. A table of one of the `exports` hides that of the study's unfinished run."""
+    alone = exports and not folder.database.exists()
     with database.blank() if alone else database.reading(folder) as connection:
         query = "SELECT lower(schema_name) FROM duckdb_schemas()"
         taken = {name for (name,) in connection.execute(query).fetchall()}
-        for directory in directories:
-            if directory.name.lower() not in taken:
-                attach(connection, directory)
+        path = ["affela.main"]
+        for study, directory in exports.items():
+            attach(connection, directory, study, beside := study.lower() in taken)
+            if beside:
+                path += [identifier(catalog, study) for catalog in ("memory", "affela")]
+        if path[1:]:
+            connection.execute(f"SET search_path = {literal(','.join(path))}")
         yield connection
+
+
+def use(connection: Connection, study: str) -> None:
+    """Let the study's tables go without a prefix, in a connection of `reading`."""
+    query = "FROM duckdb_schemas() WHERE database_name = 'memory' AND schema_name = ?"
+    if connection.execute(query, [study]).fetchall():
+        path = ",".join(identifier(catalog, study) for catalog in ("memory", "affela"))
+        connection.execute(f"SET search_path = {literal(path)}")
+    else:
+        connection.execute(f"USE {identifier(study)}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from affela_assets.assets import features, performance, problems
 from affela_assets.assets.comparison.concept import Comparison
-from affela_assets.assets.concept import Concept
+from affela_assets.assets.concept import Concept, Presentation
 from affela_assets.assets.layout import FeatureColumns
 from affela_assets.assets.selection.concept import Selection
 from affela_assets.assets.shard_job import ShardJob
@@ -105,7 +105,9 @@ class MadeUp:
 
         analyses = [Comparison, Selection]
         if not figures:
-            analyses = [type(c.__name__, (c,), {"figures": ()}) for c in analyses]
+            analyses = [
+                type(c.__name__, (c,), {"presentation": lambda _: Presentation()}) for c in analyses
+            ]
         document = Document(Path("made up.yaml"), sections, b"", NamedFiles((), self.folder.root))
         return StudyPipeline(document, self.folder, [Tables, *analyses])
 

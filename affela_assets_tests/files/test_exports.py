@@ -92,11 +92,10 @@ def test_exported_results_stand_in_for_a_study_that_has_not_run(affela, tmp_path
     )
     monkeypatch.setenv("AFFELA_DATA", str(ran.folder.root))
     affela("export", "tiny", "--format", "results")
-    rows, page = affela(*query).out, Path(affela("report", "tiny").out.strip()).read_text()
+    rows = affela(*query).out
     ran.folder.results.rename(fresh.folder.results)
     monkeypatch.setenv("AFFELA_DATA", str(fresh.folder.root))
     assert affela(*query).out == rows
-    assert Path(affela("report", "tiny").out.strip()).read_text() == page
     Lab(fresh.folder.root, name="another").finish()
     assert affela(*query).out == rows
     fresh.finish(WHOLE | {"seed": 1})

@@ -1,96 +1,160 @@
-from html.parser import HTMLParser
+"""The report of a finished study: its files, and its page in a real browser."""
+
+import csv
+import re
 
 import pytest
 
-from affela_assets.assets import graph
-from affela_assets.assets.comparison.concept import Comparison
-from affela_assets.assets.selection.concept import Selection
+from affela_assets.assets import charts
+from affela_assets.assets.study_results import study_results
 from affela_assets.core.errors import AffelaError
 from affela_assets.reports.page import write_report
 from affela_assets_tests.analysis.made_up import ALGORITHMS, ODD, MadeUp
+from affela_assets_tests.platform.browser import CHROMIUM, browser_page
 
-FIGURES = graph.figures([Comparison, Selection])
 EVERYTHING = {
-    "figures": True,
-    "description": "<script>alert(1)</script>",
+    "description": "</script><script>alert(1)</script>",
     "selection": {
         "selectors": {
             "$\\frac$ ../<u>": {"kind": "knn", "only": {"splits": ["unseen_class"]}},
-            "knn": {"forward_selection": {"max_features": 2}, "only": {"splits": ["random"]}},
+            "knn": {"forward_selection": {"max_features": 2}, "only": {"splits": ["z_main"]}},
         },
         "splits": {
-            "random": {"k": 3},
+            "z_main": {"kind": "random", "k": 3},
             "unseen_class": {"train_instances": [1], "test_instances": [2]},
         },
-        "ranking": {"resamples": 100},
+        "ranking": {"resamples": 100, "alpha": 0.2},
     },
     "comparison": {"prediction": {}},
 }
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.texts = [], {}
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, text):
-        if text.strip():
-            self.texts.setdefault(self.tags[-1][0], []).append(text.strip())
-
-    def values(self, attribute):
-        return [given[attribute] for _, given in self.tags if attribute in given]
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    made = MadeUp(tmp_path_factory.mktemp("data"))
+    made.run(**EVERYTHING)
+    return made
 
 
 @pytest.fixture(scope="module")
-def reported(tmp_path_factory):
-    study = MadeUp(tmp_path_factory.mktemp("data"))
-    study.run(**EVERYTHING)
-    path = write_report(study.pipeline(**EVERYTHING), study.folder.root / "report")
-    return study, path.parent, Page(path)
+def report(study):
+    """From a folder with an earlier report's figure, and a file of the user's."""
+    (directory := study.folder.root / "report").mkdir()
+    (directory / "report.html").write_text('<a class="file" href="gone.pdf">')
+    for name in ("gone.pdf", "mine.pdf"):
+        (directory / name).touch()
+    with study_results(study.pipeline(figures=True, **EVERYTHING)) as results:
+        return write_report(results, directory)
 
 
-def test_headlines_come_first_then_every_figure(reported):
-    summaries = graph.summaries(reported[0].pipeline().concepts)
-    assert len(summaries) == 5 and len(FIGURES) == 10
-    assert reported[2].texts["h2"] == [part.title for part in (*summaries, *FIGURES)]
+@pytest.fixture(scope="module")
+def opened(report):
+    if not CHROMIUM:
+        pytest.skip("there is no chromium on PATH")
+    with browser_page(None) as page:
+        trouble = []
+        page.on("request", lambda asked: asked.url == report.as_uri() or trouble.append(asked.url))
+        page.on("console", lambda said: said.type != "error" or trouble.append(said.text))
+        for event in ("pageerror", "dialog"):
+            page.on(event, lambda what: trouble.append(what))
+        page.goto(report.as_uri())
+        page.wait_for_selector("body[data-ready]", timeout=60_000)
+        yield page
+        assert not trouble
 
 
-def test_the_page_needs_no_other_file_and_links_each_pdf(reported):
-    _, directory, page = reported
-    sources = page.values("src")
-    assert all(source.startswith("data:image/png;base64,iVBOR") for source in sources)
-    linked = [name for name in page.values("href") if name.endswith(".pdf")]
-    assert len(set(linked)) == len(sources) >= len(FIGURES)
-    assert {path.name for path in directory.iterdir()} == {"report.html", *linked}
-    assert all((directory / name).read_bytes().startswith(b"%PDF") for name in linked)
+def section(page, kind, title):
+    return page.locator(f"section.{kind}", has=page.locator("h3", has_text=title))
 
 
-def test_the_sql_on_the_page_runs_as_shown(reported):
-    study, _, page = reported
-    assert len(page.texts["pre"]) == len(page.texts["h2"])
-    assert all(study.sql(query) for query in page.texts["pre"])
+def test_every_figure_has_its_rows_and_a_pdf_that_fits_a_page(report):
+    linked = set(re.findall(r'class="file" href="(.*?)"', report.read_text(encoding="utf-8")))
+    assert {path.name for path in report.parent.iterdir()} == {"report.html", "mine.pdf", *linked}
+    figures = [report.with_name(name) for name in linked if name.endswith(".pdf")]
+    assert len({path.stem.split("-")[0] for path in figures}) == 14
+    for path in figures:
+        box = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)\]", path.read_bytes())
+        assert 50 < float(box[1]) < 450.1 and 30 < float(box[2]) < 600.1
+        assert len(path.with_suffix(".csv").read_text(encoding="utf-8").splitlines()) > 1
+    with next(report.parent.glob("selector_picks-*.csv")).open(encoding="utf-8") as file:
+        assert "'=o'p\"t" in {row["algorithm"] for row in csv.DictReader(file)}
 
 
-def test_names_stay_text(reported):
-    page = reported[2]
-    assert not {"script", "b", "i", "u"} & {tag for tag, _ in page.tags}
-    assert {ODD, *ALGORITHMS} <= set(page.texts["td"])
-    assert EVERYTHING["description"] in page.texts["p"]
+def test_the_page_opens_with_findings_and_says_how_it_was_made(opened):
+    titles = opened.locator("h2").all_inner_texts()
+    assert titles == ["Findings", "Figures", "Tables", "How it was made"]
+    assert "95% interval" in opened.locator(".finding li").first.inner_text()
+    assert "single best solver" in opened.locator(".finding").first.locator("dt").all_inner_texts()
+    terms = opened.locator(".terms dt").all_inner_texts()
+    assert len(terms) == len(set(terms))
+    assert "80% interval" in section(opened, "figure", "Robust ranking").inner_text()
+    assert "unfinished" in opened.locator(".notice").inner_text()
+    assert re.search(r"made up\.yaml.*Seeds.*numpy \d", opened.locator(".made").inner_text(), re.S)
 
 
-def test_an_unfinished_study_says_so_and_shows_no_outdated_figure(reported, tmp_path):
-    study = reported[0]
-    changed = study.pipeline(**EVERYTHING | {"comparison": {"prediction": {"folds": 2}}})
-    page = Page(write_report(changed, tmp_path))
-    assert "unfinished" in page.texts["p"][1]
-    assert FIGURES[-1].title not in page.texts["h2"]
-    assert FIGURES[0].title in page.texts["h2"]
+def test_the_sql_on_the_page_runs_as_shown(opened, study):
+    queries = opened.locator("pre.sql").all_text_contents()
+    assert len(queries) == opened.locator("section").count()
+    assert all(study.sql(query) for query in set(queries))
+
+
+def test_names_stay_text(opened):
+    assert not opened.locator("b, i, u").count()
+    assert {ODD, *ALGORITHMS} <= set(opened.locator("td").all_text_contents())
+    assert set(ALGORITHMS) <= set(opened.locator("svg text").all_text_contents())
+    assert opened.locator(".asked").inner_text() == EVERYTHING["description"]
+
+
+def test_a_choice_of_split_holds_for_the_whole_page(opened):
+    ranking, picks = (section(opened, "figure", t) for t in ("Robust ranking", "Algorithms picked"))
+    assert "split z_main" in picks.locator("figure:visible svg").text_content()
+    ranking.locator("[name=split]").select_option("unseen_class")
+    assert "split unseen_class" in picks.locator("figure:visible svg").text_content()
+    table = section(opened, "table", "The leading selector")
+    table.locator("[name=split]").select_option("z_main")
+    assert set(table.locator("tr:visible td:nth-child(2)").all_inner_texts()) == {"z_main"}
+
+
+def test_pointing_shows_values_and_a_click_sorts(opened, study):
+    section(opened, "figure", "Selectors under each").locator(".mark-symbol path").first.hover()
+    [(best,)] = study.sql(
+        "SELECT max(value) FROM selector_evaluations "
+        "WHERE (split, selector, metric) = ('z_main', 'knn', 'gap_closed')"
+    )
+    assert f"{best:.6g}" in opened.locator("#vg-tooltip-element.visible").inner_text()
+    table = section(opened, "table", "The portfolio")
+    for descending in (False, True):
+        table.get_by_role("button", name="mean rank").click()
+        ranks = list(map(float, table.locator("td:last-child").all_inner_texts()))
+        assert ranks == sorted(set(ranks), reverse=descending)
+
+
+def test_printing_draws_every_figure_and_a_feature_set_keeps_its_colour(opened):
+    opened.evaluate(
+        """() => addEventListener("afterprint", () => {
+            window.printed = document.querySelectorAll("figure svg").length })"""
+    )
+    assert opened.locator("figure svg").count() < (count := opened.locator("figure").count())
+    opened.pdf(page_ranges="1")
+    assert opened.evaluate("window.printed") == count
+    colours = opened.evaluate(
+        """() => [...document.querySelectorAll(":is([data-name^=selector_scores], "
+                + "[data-name^=signal], [data-name^=selection]) path")]
+            .filter((mark) => mark.parentNode.matches(".mark-symbol.role-mark"))
+            .map((mark) => [mark.__data__.datum.feature_set, mark.getAttribute("fill")])"""
+    )
+    assert set(map(tuple, colours)) == {("good", charts.BLUE), (ODD, charts.ORANGE)}
+
+
+def test_outdated_tables_are_left_out(study):
+    changed = EVERYTHING | {"comparison": {"prediction": {"folds": 2}}}
+    pipeline = study.pipeline(figures=True, **changed)
+    with study_results(pipeline) as results:
+        shown = [figure.name for figure, _ in results.present(pipeline.presentation.figures)]
+    assert shown[-2:] == ["signal_to_noise", "feature_correlations"]
 
 
 def test_a_study_that_never_ran_has_no_report(tmp_path):
-    with pytest.raises(AffelaError, match="no results yet"):
-        write_report(MadeUp(tmp_path).pipeline(), tmp_path)
+    pipeline = MadeUp(tmp_path).pipeline()
+    with pytest.raises(AffelaError, match="no results yet"), study_results(pipeline):
+        pass

@@ -6,6 +6,7 @@ from math import ceil
 from typing import Annotated
 
 from affela_assets.assets.comparison import figures
+from affela_assets.assets.comparison.findings import FINDINGS, TERMS
 from affela_assets.assets.comparison.jobs import (
     CorrelationsJob,
     Prediction,
@@ -39,6 +40,7 @@ class ComparisonKeys(StudyKeys):
 
 class Comparison(Concept[ComparisonKeys]):
     keys = ComparisonKeys
+    findings, terms = FINDINGS, TERMS
     figures = (figures.SIGNAL_TO_NOISE, figures.CORRELATIONS, figures.IMPORTANCES)
     summaries = (
         Summary(

@@ -2,34 +2,22 @@
 
 from typing import Any
 
-import numpy as np
-
-from affela_assets.assets.canvas import (
-    BLUE,
-    GREY,
-    ORANGE,
-    canvas,
-    name_ticks,
-    short,
-)
+from affela_assets.assets.charts import GREY, Chart, category, layer, quantity, reference
 from affela_assets.assets.concept import Figure
 
-_CELL = 0.095
-_SMALL = 6
+_POWERS = [10.0**power for power in range(-12, 13)]
+_SMALL = {"labelFontSize": 5.5, "labelLimit": 110, "ticks": False, "domain": False}
 
 
-def _signal_to_noise(rows: Any) -> Any:
-    sets = {name: np.log10(part.ratio) for name, part in rows.groupby("feature_set")}
-    drawing, [ax] = canvas(7.5, 1.1 + 0.5 * len(sets))
-    box = {"whis": (0, 100), "widths": 0.6, "medianprops": {"color": ORANGE, "linewidth": 2}}
-    ax.boxplot(list(sets.values()), positions=range(len(sets)), orientation="horizontal", **box)
-    for y, ratios in enumerate(sets.values()):
-        jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(ratios))
-        ax.plot(ratios, y + jitter, ".", color=BLUE, markersize=3.5)
-    name_ticks(ax.yaxis, list(sets))
-    ax.set(xlabel="log₁₀ of the signal-to-noise ratio", ylim=(len(sets) - 0.5, -0.5))
-    ax.grid(axis="x")
-    return drawing
+def _signal_to_noise(rows: Any) -> Chart:
+    x = quantity("ratio", "signal-to-noise ratio", type="log") | {
+        "axis": {"format": "~g", "values": _POWERS}
+    }
+    y, color = category("feature_set"), category("feature_set", legend=None)
+    box = {"type": "boxplot", "extent": "min-max", "size": 22, "color": "#e4e4e4"}
+    box |= {"median": {"color": "black"}, "rule": {"color": GREY}}
+    dots = layer({"type": "circle", "size": 10}, x=x, y=y, color=color)
+    return {"width": 350, "height": {"step": 34}, "layer": [layer(box, x=x, y=y), dots]}
 
 
 SIGNAL_TO_NOISE = Figure(
@@ -44,39 +32,31 @@ ORDER BY ALL""",
     name="signal_to_noise",
     per=("dim",),
     draw=_signal_to_noise,
+    version=2,
 )
 
 
-def _heatmap(matrix: Any, limit: float, meaning: str, panels: int = 1) -> Any:
-    """A named matrix on a scale from −`limit` to `limit`, with `panels` − 1 more axes beside it."""
-    width = max(4, _CELL * min(matrix.shape[1], 120))
-    size = width + 1.8 + panels, max(2, _CELL * min(len(matrix), 120)) + 2.4
-    drawing, axes = canvas(*size, 1, panels, sharey=True, width_ratios=[width, 1.1][:panels])
-    image = axes[0].imshow(
-        matrix, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto", interpolation="none"
-    )
-    name_ticks(axes[0].xaxis, list(matrix.columns), rotation=90, fontsize=_SMALL)
-    name_ticks(axes[0].yaxis, list(matrix.index), fontsize=_SMALL)
-    drawing.colorbar(image, ax=axes, label=meaning, shrink=0.6, aspect=30, pad=0.02)
-    return drawing, axes
+def _heatmap(rows: Any, x: Chart, y: Chart, value: str, title: str, limit: float) -> Chart:
+    """Cells on a scale from −`limit` to `limit`."""
+    color = quantity(value, title, domain=[-limit, limit], scheme="blueorange", clamp=True)
+    color["legend"] = {"orient": "bottom", "gradientLength": 150, "gradientThickness": 8}
+    steps = (max(5.5, min(14, 300 / rows[axis["field"]].nunique())) for axis in (x, y))
+    size = {side: {"step": step} for side, step in zip(("width", "height"), steps, strict=True)}
+    return size | layer("rect", x=x | {"axis": _SMALL}, y=y | {"axis": _SMALL}, color=color)
 
 
-def _correlations(rows: Any) -> Any:
-    matrix = rows.pivot(index="feature_2", columns="feature_1", values="spearman")
-    matrix = matrix[matrix.abs().max().sort_values(ascending=False, kind="stable").index]
-    drawing, [ax] = _heatmap(matrix, 1, "Spearman's correlation")
-    top, right = ([f"{peak:.2f}" for peak in matrix.abs().max(axis=axis)] for axis in (0, 1))
-    name_ticks(ax.secondary_xaxis("top").xaxis, top, rotation=90, fontsize=_SMALL)
-    name_ticks(ax.secondary_yaxis("right").yaxis, right, fontsize=_SMALL)
-    ax.set(xlabel=short(rows.set_1[0]), ylabel=short(rows.set_2[0]))
-    return drawing
+def _correlations(rows: Any) -> Chart:
+    peaks = rows.spearman.abs().groupby(rows.feature_1).max()
+    order = list(peaks.sort_values(ascending=False, kind="stable").index)
+    x = category("feature_1", rows.set_1[0]) | {"sort": order}
+    y = category("feature_2", rows.set_2[0]) | {"sort": "ascending"}
+    return _heatmap(rows, x, y, "spearman", "Spearman's correlation", 1)
 
 
 CORRELATIONS = Figure(
     "Correlation between feature sets",
-    "Spearman's correlation over problems. The numbers at the top and right are each column's and "
-    "row's largest absolute value; constant features are left out. After Seiler et al., figures 2 "
-    "and 3.",
+    "Spearman's correlation over problems. Columns are in the order of their largest absolute "
+    "value, and constant features are left out. After Seiler et al., figures 2 and 3.",
     """SELECT dim, set_1, set_2, feature_1, feature_2, spearman
 FROM {study}.feature_correlations
 WHERE spearman IS NOT NULL
@@ -84,20 +64,24 @@ ORDER BY ALL""",
     name="feature_correlations",
     per=("dim", "set_1", "set_2"),
     draw=_correlations,
+    version=2,
 )
 
 
-def _importances(rows: Any) -> Any:
-    matrix = rows.pivot(index="target", columns="feature", values="importance")
-    limit = float(np.quantile(matrix.abs(), 0.98)) or 1.0
-    drawing, [ax, side] = _heatmap(matrix, limit, "weight in the SVR (capped)", panels=2)
-    errors = rows.groupby("target").nrmse.first()[matrix.index]
-    side.barh(range(len(errors)), errors.clip(upper=2), color=np.where(errors < 1, BLUE, GREY))
-    side.axvline(1, color="black", linewidth=0.8)
-    side.set(xlabel="RMSE / SD", xlim=(0, 2), ylim=(len(errors) - 0.5, -0.5))
-    side.tick_params(left=False)
-    ax.set(xlabel=f"from {short(rows.source_set[0])}", ylabel=f"to {short(rows.target_set[0])}")
-    return drawing
+def _importances(rows: Any) -> Chart:
+    limit = float(rows.importance.abs().quantile(0.98)) or 1.0
+    x = category("feature", f"from {rows.source_set[0]}") | {"sort": "ascending"}
+    y = category("target", f"to {rows.target_set[0]}") | {"sort": "ascending"}
+    cells = _heatmap(rows, x, y, "importance", "weight in the SVR (capped)", limit)
+    error = quantity("nrmse", "RMSE / SD", domain=[0, 2], clamp=True) | {"axis": {"tickCount": 2}}
+    bars = layer({"type": "bar", "color": "#999999"}, x=error, y=y | {"axis": None})
+    once = [{"aggregate": [{"op": "max", "field": "nrmse", "as": "nrmse"}], "groupby": ["target"]}]
+    side = {
+        "width": 36,
+        "height": cells["height"],
+        "layer": [bars | {"transform": once}, reference(x=1)],
+    }
+    return {"hconcat": [cells, side], "spacing": 6}
 
 
 IMPORTANCES = Figure(
@@ -112,4 +96,5 @@ ORDER BY ALL""",
     name="feature_importances",
     per=("dim", "source_set", "target_set"),
     draw=_importances,
+    version=2,
 )

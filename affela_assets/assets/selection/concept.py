@@ -5,18 +5,11 @@ from functools import cache
 from math import ceil
 from typing import Any
 
-from affela_assets.assets.concept import Concept
+from affela_assets.assets.concept import Concept, Presentation
 from affela_assets.assets.feature_views import feature_views
 from affela_assets.assets.measures import RELATIVE, MeasureAt, add_measure, measure_at
 from affela_assets.assets.scopes import Scope, known, scopes
-from affela_assets.assets.selection import (
-    choices,
-    generalization_figures,
-    leaks,
-    score_figures,
-    search_figures,
-    summaries,
-)
+from affela_assets.assets.selection import choices, leaks, summaries
 from affela_assets.assets.selection.capped import CappedPerformanceJob
 from affela_assets.assets.selection.evaluations import EvaluationJob
 from affela_assets.assets.selection.folds import FoldsJob
@@ -31,6 +24,7 @@ from affela_assets.assets.selection.predictions import BASELINES, BaselinesJob, 
 from affela_assets.assets.selection.ranking import RankingJob
 from affela_assets.assets.selection.searches import SearchJob
 from affela_assets.assets.selection.setups import ScoredSplit, SelectorSetup
+from affela_assets.assets.selection.shown.presentation import presentation
 from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.protocols import Split
@@ -54,16 +48,6 @@ _WORK_A_PARTITION = 2.5e9
 class Selection(Concept[SelectionKeys]):
     keys = SelectionKeys
     headline = summaries.SCORES
-    summaries = (summaries.BEST, summaries.UNSEEN_CLASS)
-    figures = (
-        score_figures.SCORES,
-        generalization_figures.CURVES,
-        generalization_figures.INTERVALS,
-        score_figures.RANKING,
-        score_figures.PICKS,
-        search_figures.PATHS,
-        search_figures.CHOSEN,
-    )
 
     def declare(self) -> None:
         if (section := self.study.selection) is None:
@@ -72,6 +56,9 @@ class Selection(Concept[SelectionKeys]):
         if budgets or section.target not in RELATIVE:
             with at("selection.target"):
                 add_measure(section.target, self.study, self.layout)
+
+    def presentation(self) -> Presentation:
+        return presentation(self.study, self.layout) + super().presentation()
 
     def jobs(self) -> Iterator[Job]:
         """Each split is tried on the problems now, so that it fails before any work."""

@@ -1,0 +1,1 @@
+"""What the report shows of algorithm selection: findings, figures, tables and terms."""

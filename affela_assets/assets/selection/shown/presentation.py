@@ -1,0 +1,125 @@
+"""Which findings, figures and tables a study's `selection` section calls for, main ones first."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from affela_assets.assets.concept import Presentation, Summary
+from affela_assets.assets.layout import Layout
+from affela_assets.assets.measures import RELATIVE, measure_at
+from affela_assets.assets.selection import summaries
+from affela_assets.assets.selection.keys import SelectionKeys, SelectionSettings
+from affela_assets.assets.selection.shown import (
+    criteria,
+    difference_figures,
+    differences,
+    findings,
+    generalization_figures,
+    score_figures,
+    search_figures,
+    terms,
+)
+from affela_assets.assets.selection.shown.criteria import RANKING_ERROR, Criterion
+
+
+def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
+    if (section := study.selection) is None:
+        return Presentation()
+    units, sets = section.intervals, tuple(section.feature_sets or layout.feature_sets)
+    criterion = _criterion(study, section, layout)
+    weighted = [entry.get("kind", name) == "unseen_class" for name, entry in section.splits.items()]
+    bbob = [name for name, suite in layout.sources.items() if suite.kind in ("affine", "bbob")]
+    paired, ranked = _against_baseline(criterion, units), _against_baseline(RANKING_ERROR, units)
+    by_function = Summary(
+        "The leading selector, by function",
+        f"Its {criterion.words} and that of {criterion.rival}, with a paired 95% interval.",
+        differences.sums_by_function(criterion, bbob),
+        derive=differences.by_function,
+    )
+
+    picks = criteria.PRECISION if criterion is RANKING_ERROR else criterion
+    picking = Presentation(
+        (findings.gaps(picks, units, plain=layout.scenario is None),),
+        (score_figures.scores(units),) * (not all(weighted)),
+    )
+    robust = (score_figures.ranking(section.ranking.alpha),) if section.ranking else ()
+    named = {
+        "split": tuple(section.splits),
+        "feature_set": (*sets, *["chosen"] * bool(section.choice)),
+    }
+    rest = Presentation(
+        figures=(score_figures.PICKS, search_figures.PATHS, search_figures.CHOSEN),
+        summaries=(summaries.SCORES,),
+        terms=terms.TERMS | terms.of_splits(section.splits),
+        names=named,
+    )
+    if layout.scenario:  # Its losses include the features' costs, which only the gaps have.
+        return picking + Presentation(figures=robust) + rest
+    curves = generalization_figures.CURVES, generalization_figures.bands(ranked, units)
+    ranking = Presentation((findings.rankings(ranked, units),), curves * any(weighted))
+    if criterion is RANKING_ERROR:
+        shown = ranking + _pairs(paired, "paired_differences", criterion, criterion.rival) + picking
+    else:
+        shown = picking + ranking if any(weighted) else picking
+        shown += _pairs(paired, "paired_differences", criterion, criterion.rival)
+    if len(sets) > 1:
+        between = Summary(
+            "Paired differences between feature sets",
+            f"The {criterion.words} less that of the same selector on {sets[0]}, with a paired 95% "
+            f"interval over {units}.",
+            paired.sql,
+            derive=partial(differences.against_set, sets[0]),
+        )
+        shown += Presentation((findings.feature_sets(between, sets[0], criterion, units),))
+        shown += _pairs(between, "feature_set_differences", criterion, sets[0])
+    figures = (
+        *robust,
+        difference_figures.by_function(by_function, criterion),
+        difference_figures.every_selector(by_function, criterion),
+    )
+    failures = findings.failures(by_function, criterion)
+    return shown + Presentation((failures,), figures, (_as_table(by_function),)) + rest
+
+
+def _criterion(study: SelectionKeys, section: SelectionSettings, layout: Layout) -> Criterion:
+    if section.target in RELATIVE:
+        return RANKING_ERROR if section.target == "mean_rank" else criteria.PRECISION
+    budgets = {
+        name: measure_at(
+            section.target, entry.get("budget") or section.budget, study.performance, layout, ()
+        ).budget
+        for name, entry in section.splits.items()
+    }
+    return criteria.in_measure(section.target, budgets)
+
+
+def _against_baseline(criterion: Criterion, units: str) -> Summary:
+    return Summary(
+        "Paired differences from the baseline",
+        f"Each selector's {criterion.words} less that of {criterion.rival} on the same problems, "
+        f"with a paired 95% interval over {units}.",
+        differences.sums_by_unit(criterion, units),
+        derive=differences.against_baseline,
+    )
+
+
+def _pairs(summary: Summary, name: str, criterion: Criterion, rival: str) -> Presentation:
+    figure = difference_figures.paired(summary, name, criterion, rival)
+    return Presentation(figures=(figure,), summaries=(_as_table(summary),))
+
+
+def _as_table(summary: Summary) -> Summary:
+    return replace(summary, derive=partial(_for_reading, summary))
+
+
+def _for_reading(summary: Summary, sums: Any) -> Any:
+    rows = summary.derive(sums) if summary.derive else sums
+    if "leads" in rows:
+        rows = rows[rows.leads].drop(columns=["leads", "place", "unseen_weight"])
+    weights = rows.get("unseen_weight")
+    if weights is not None:
+        rows = rows[weights.isna() | weights.isin([weights.min(), weights.max()])]
+    marks = rows.optimistic.map({True: " (optimistic)", False: ""})
+    rows = rows.assign(contender=rows.contender + marks)
+    rows = rows.drop(columns=["selector", "feature_set", "optimistic", "units"])
+    return rows.rename(columns={"contender": "selector", "baseline": "against"})
