@@ -11,7 +11,7 @@ from affela_assets.optimizers.api import make_optimizer
 from affela_assets.optimizers.catalog import CATALOG
 from affela_assets_tests.benchmarks.timing import cpu_seconds, show
 
-DIMENSIONS, PER_DIMENSION, SEEDS, REPEATS = (2, 5, 10), 1000, range(15), 5
+DIMENSIONS, PER_DIMENSION, SEEDS, REPEATS = (2, 5, 10), 1000, range(15), 3
 
 
 def run(optimizer, problem, traced):

@@ -35,7 +35,7 @@ SUMMARIES = (
        string_agg(algorithm, ', ' ORDER BY place, algorithm) AS algorithms
 FROM {{study}}.standings
 SEMI JOIN (FROM {{study}}.standings WHERE reported) USING (suite, dim)
-GROUP BY ALL ORDER BY suite, {BY_BUDGET}, budget, measure""",
+GROUP BY suite, budget, measure ORDER BY suite, {BY_BUDGET}, budget, measure""",
     ),
     Summary(
         "The best portfolio of each size",
