@@ -81,7 +81,7 @@ def from_setup(pipeline: StudyPipeline, setup: SelectorSetup, dim: int) -> Knowl
     scores = setup.split.read(work)
     task = setup.task(work, scores).rows(np.unique(np.concatenate([f.train for f in scores.folds])))
     if isinstance(model := setup.model(work), Supplemented):
-        task = task.joined(model.extra)
+        task = model.extra if model.extra_only else task.joined(model.extra)
     sealed = _sealed(pipeline)
     task = task.rows(np.flatnonzero([p.problem_id not in sealed for p in task.problems]))
     if not task.problems:

@@ -15,6 +15,7 @@ from affela_assets.assets import samples
 from affela_assets.assets.feature_views import FeatureView
 from affela_assets.assets.scopes import Scope, known, score_matrix
 from affela_assets.assets.study import StudyPipeline
+from affela_assets.assets.suites import without_dimensions
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.records import Floats, ProblemSpec
 from affela_assets.core.sizes import size_at
@@ -127,7 +128,10 @@ def setting_of(pipeline: StudyPipeline, scope: Scope, view: FeatureView, dim: in
         lower=list(lower),
         upper=list(upper),
         algorithms=list(layout.algorithms),
-        feature_sets={part.name: study.features[part.name] for part in view.parts},
+        feature_sets={
+            name: without_dimensions("feature_set", name, study.features[name])[0]
+            for name in (part.name for part in view.parts)
+        },
     )
 
 

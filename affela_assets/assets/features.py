@@ -1,6 +1,6 @@
 """The `features_<set>` assets: one feature set, on every sample."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -15,6 +15,7 @@ from affela_assets.assets.layout import FeatureColumns
 from affela_assets.assets.problems import PROBLEM_ID
 from affela_assets.assets.samples import SampleKeys
 from affela_assets.assets.shard_job import ShardJob
+from affela_assets.assets.suites import without_dimensions
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.places import at
 from affela_assets.core.protocols import FeatureSet, ProbingFeatureSet
@@ -189,6 +190,18 @@ class ProbesJob(FeaturesJob):
         )
 
 
+@dataclass(frozen=True)
+class UndefinedFeaturesJob(FeaturesJob):
+    """The rows of a set at a dimension that its entry leaves out."""
+
+    def compute(self, work: Work) -> Output:
+        keys = work.read("sample_values", ["problem_id", "repetition"])
+        values = np.full((len(keys), len(self.columns.names)), np.nan)
+        why = f"the set's `dimensions` leave out {self.shard.dim}"
+        spent = np.zeros(len(keys), np.int64) if self.columns.probes else None
+        return to_tables(self.columns, keys, values, lambda *_: why, spent)
+
+
 class FeatureTables(Concept[FeatureKeys]):
     keys = FeatureKeys
 
@@ -196,6 +209,12 @@ class FeatureTables(Concept[FeatureKeys]):
         """A set that is in the layout already waits for a model that the study trains."""
         layout = self.layout
         entries = {n: e for n, e in self.study.features.items() if n not in layout.learns_from}
+        self._dimensions: dict[str, Sequence[int]] = {}
+        for name, entry in entries.items():
+            with at(f"features.{name}"):
+                entries[name], self._dimensions[name] = without_dimensions(
+                    "feature_set", name, entry
+                )
         self._sets = layout.components("feature_set", "features", entries)
         own = {name: self._columns(component) for name, component in self._sets.items()}
         in_order = {name: (layout.feature_sets | own)[name] for name in self.study.features}
@@ -208,7 +227,7 @@ class FeatureTables(Concept[FeatureKeys]):
                 component.require(FeatureSet, "names() and compute(batch)")
             elif not self.layout.sources:
                 raise InputError("it evaluates the objective, so it needs a suite under problems")
-            component.check_dimensions(self.layout.dimensions)
+            component.check_dimensions(self._dimensions[component.name] or self.layout.dimensions)
             return FeatureColumns.checked(component.name, feature_set.names(), probes)
 
     def jobs(self) -> Iterator[FeaturesJob]:
@@ -216,7 +235,9 @@ class FeatureTables(Concept[FeatureKeys]):
             columns = self.layout.feature_sets[name]
             given = component, columns, self.layout.seed, self.study.checks.max_missing
             for shard in self.layout.shards.values():
-                if columns.probes:
+                if shard.dim not in (self._dimensions[name] or [shard.dim]):
+                    yield UndefinedFeaturesJob(shard, component, columns, self.layout.seed, 1.0)
+                elif columns.probes:
                     yield ProbesJob(shard, *given, self.study.samples.repetitions)
                 else:
                     yield FeaturesJob(shard, *given)

@@ -70,13 +70,24 @@ class Scope:
         return sorted(listed, key=lambda problem: problem.problem_id)
 
 
-def scopes(layout: Layout, suites: Sequence[str] | None, pooled: bool = False) -> list[Scope]:
-    """One scope for each dimension at which the suites have problems, or one for them all."""
+def scopes(
+    layout: Layout,
+    suites: Sequence[str] | None,
+    pooled: bool = False,
+    dimensions: Sequence[int] = (),
+) -> list[Scope]:
+    """One scope for each dimension at which the suites have problems, or one for them all.
+
+    Problems of other `dimensions` than those given, if any are, are left out.
+    """
     suites = sorted(known("suite", suites, layout.suites))
-    found = (
-        Scope(dim or POOLED, tuple(name for s in suites for name in layout.partitions(dim, s)))
-        for dim in ([None] if pooled else layout.dimensions)
-    )
+
+    def partitions(dim: int | None) -> tuple[str, ...]:
+        names = (name for suite in suites for name in layout.partitions(dim, suite))
+        return tuple(n for n in names if not dimensions or layout.shards[n].dim in dimensions)
+
+    dims = [None] if pooled else layout.dimensions
+    found = (Scope(dim or POOLED, partitions(dim)) for dim in dims)
     return [scope for scope in found if scope.partitions]
 
 

@@ -29,8 +29,8 @@ class ProblemKeys(StudyKeys):
     problems_per_partition: PositiveInt = 250
 
 
-class SuiteKeys(Section):
-    """What any entry of `problems` may hold, beside its kind's options."""
+class DimensionKeys(Section):
+    """What any entry of `problems` or `features` may hold, beside its kind's options."""
 
     dimensions: Dimensions = ()
 
@@ -40,11 +40,11 @@ def list_problems(study: ProblemKeys, layout: Layout) -> None:
     wanted: dict[str, Sequence[int]] = {}
     for name, entry in study.problems.items():
         with at(f"problems.{name}"):
-            options, keys = _divided(name, entry)
+            options, dimensions = without_dimensions("suite", name, entry)
         suite = layout.sources[name] = layout.components("suite", "problems", {name: options})[name]
         with at(f"problems.{name}"):
             suite.require(protocols.Suite, "specs(dim) and build(spec)")
-            wanted[name] = _dimensions(suite, keys.dimensions, study.dimensions)
+            wanted[name] = _dimensions(suite, dimensions, study.dimensions)
         if not wanted[name]:
             raise InputError("dimensions: list at least one, such as [5]")
     others = sorted({dim for dims in wanted.values() for dim in dims} - set(study.dimensions))
@@ -64,15 +64,17 @@ def list_problems(study: ProblemKeys, layout: Layout) -> None:
         raise InputError(f"problems.{name}: specs(dim) lists no problem of dimension {dims}")
 
 
-def _divided(name: str, entry: dict[str, Any]) -> tuple[dict[str, Any], SuiteKeys]:
-    """The suite's own options, and the study's keys. A suite may take `dimensions` itself."""
+def without_dimensions(
+    role: registry.Role, name: str, entry: dict[str, Any]
+) -> tuple[dict[str, Any], Sequence[int]]:
+    """The component's own options, and the entry's `dimensions`, unless it takes those itself."""
     if "dimensions" not in entry:
-        return entry, SuiteKeys()
-    cls = registry.find("suite", str(entry.get("kind", name)))
+        return entry, ()
+    cls = registry.find(role, str(entry.get("kind", name)))
     if "dimensions" in inspect.signature(cls).parameters:
-        return entry, SuiteKeys()
+        return entry, ()
     options = dict(entry)
-    return options, parse(SuiteKeys, {"dimensions": options.pop("dimensions")})
+    return options, parse(DimensionKeys, {"dimensions": options.pop("dimensions")}).dimensions
 
 
 def _dimensions(suite: Component, own: Sequence[int], shared: Sequence[int]) -> Sequence[int]:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from affela_assets.core.records import Floats
-from affela_assets.probes.recording import distance, least, log_ratio, repeated_share
+from affela_assets.probes.recording import distance, least, log_ratio, quantile, repeated_share
 
 _SHARES = (25, 50, 75, 90)
 PROGRESS = (
     *(f"left_{share}" for share in _SHARES),
     *("settled", "improving", "travel", "late_travel", "on_bounds", "repeated", "failed"),
 )
+STEPS = ("long", "along_axes", "late_length", "late_above", "slowing", "slope_spread")
 
 
 def progress(X: Floats, y: Floats, scale: float) -> dict[str, float]:
@@ -25,4 +26,21 @@ def progress(X: Floats, y: Floats, scale: float) -> dict[str, float]:
         "on_bounds": float(np.mean(np.minimum(end, 1 - end) < 1e-6)),
         "repeated": repeated_share(y),
         "failed": float(np.isnan(y).mean()),
+    }
+
+
+def steps(X: Floats, y: Floats, scale: float) -> dict[str, float]:
+    """The features in `STEPS`, of a descent on finite differences, which starts with a gradient."""
+    moves, so_far = np.diff(X, axis=0, prepend=X[:1]), np.fmin.accumulate(y)
+    lengths, along_axes = np.sqrt((moves**2).mean(axis=1)), (moves != 0).sum(axis=1) <= 2
+    half, late = len(y) // 2, len(y) * 3 // 4
+    rises = abs(np.diff(y[: X.shape[1] + 8]))
+    rises = rises[rises > 0]
+    return {
+        "long": float(np.mean(lengths > 0.1)),
+        "along_axes": float(along_axes.mean()),
+        "late_length": log_ratio(np.median(lengths[late:]), 1),
+        "late_above": log_ratio(quantile(y[late:], 0) - so_far[-1], scale),
+        "slowing": log_ratio(so_far[half] - so_far[late], so_far[late] - so_far[-1]),
+        "slope_spread": float(np.log10(rises).std()) if len(rises) else 0.0,
     }

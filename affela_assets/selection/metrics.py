@@ -20,6 +20,14 @@ def pairwise_ranking_error(predicted: Floats, truth: Floats) -> Floats:
     return wrong.mean(axis=1)
 
 
+def clear_pairs(predicted: Floats, losses: Floats, margin: float) -> tuple[Floats, Floats]:
+    """Per problem, of the pairs whose losses differ by over `margin`: the misordered, and all."""
+    a, b = np.triu_indices(losses.shape[1], k=1)
+    clear = abs(losses[:, a] - losses[:, b]) > margin
+    wrong = np.sign(predicted[:, a] - predicted[:, b]) != np.sign(losses[:, a] - losses[:, b])
+    return (wrong & clear).sum(axis=1, dtype=float), clear.sum(axis=1, dtype=float)
+
+
 def ratio_interval(numerator: Floats, denominator: Floats, folds: Ints) -> tuple[float, ...]:
     """Σ numerator / Σ denominator, and the ends of its 95% t interval with folds as the units.
 

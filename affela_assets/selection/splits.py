@@ -15,6 +15,7 @@ from affela_assets.core.records import Bools, Floats, Fold, ProblemSpec
 from affela_assets.selection.families import classes, deal, family, family_groups, parents
 
 FoldCount = Annotated[int, Field(ge=2)]
+Suites = Annotated[tuple[str, ...], Field(min_length=1)]
 Numbers = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 
@@ -174,19 +175,23 @@ class UnseenClass:
 
 @dataclass(frozen=True)
 class AcrossSuites:
-    """One fold: train on the suite `train`, test on the suite `test`."""
+    """One fold: train on the suite, or suites, `train`, and test on `test`."""
 
     version: ClassVar[int] = 1
-    train: str
-    test: str
+    train: str | Suites
+    test: str | Suites
 
     def __post_init__(self) -> None:
-        if self.train == self.test:
+        if set(_listed(self.train)) & set(_listed(self.test)):
             raise InputError("train and test must be different suites")
 
     def folds(self, problems: Sequence[ProblemSpec], seed: int) -> list[Fold]:
-        suite = _column(problems, "suite")
-        for name in (self.train, self.test):
+        suite, train, test = _column(problems, "suite"), _listed(self.train), _listed(self.test)
+        for name in (*train, *test):
             if name not in suite:
                 raise unknown("suite", name, np.unique(suite))
-        return [_fold(self.test, suite == self.train, suite == self.test)]
+        return [_fold(", ".join(test), np.isin(suite, train), np.isin(suite, test))]
+
+
+def _listed(suites: str | Sequence[str]) -> Sequence[str]:
+    return [suites] if isinstance(suites, str) else suites

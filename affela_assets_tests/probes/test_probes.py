@@ -45,7 +45,7 @@ def features(kind, problem, seed=1, **options):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("per_dimension", [15, 30])
+@pytest.mark.parametrize("per_dimension", [20, 30])
 @pytest.mark.parametrize("dim", [1, 2, 3, 11, 40])
 def test_evaluations_are_counted_and_stay_in_the_budget_and_the_box(kind, per_dimension, dim):
     probes = registry.build("feature_set", kind, {"per_dimension": per_dimension})
@@ -93,15 +93,16 @@ def test_the_order_of_second_differences_tells_kinks_and_noise(function, order):
 
 def test_plateaus_bounds_and_rival_minima_show():
     plain = features("probe", Counted(bowl))
-    assert plain["probe_differences.flat"] == plain["probe_bfgs.on_bounds"] == 0
-    assert plain["probe_agreement.bfgs_behind"] == plain["probe_agreement.barrier"] == -12
+    assert plain["probe_differences.flat"] == plain["probe_descent.on_bounds"] == 0
+    assert plain["probe_agreement.barrier"] == -12 and plain["probe_line.turns"] == 0
     assert plain["probe_differences.order_2_4"] == pytest.approx(2, abs=1e-3)
     steps = features("probe", Counted(lambda X: bowl(np.round(8 * X) / 8)))
     assert steps["probe_differences.flat"] >= 0.5
     edge = features("probe", Counted(lambda X: bowl(X) + 5 * X[:, 0]))
-    assert edge["probe_bfgs.on_bounds"] == 0.25
+    assert edge["probe_descent.on_bounds"] == 0.25
     rivals = [features("probe", Counted(ripples), seed) for seed in range(7)]
     assert np.median([found["probe_agreement.barrier"] for found in rivals]) > -2
+    assert np.median([found["probe_line.turns"] for found in rivals]) > 0.2
 
 
 def test_a_trajectory_contracts_on_a_bowl_unless_the_search_is_random():

@@ -28,7 +28,7 @@ from affela_assets.assets.selection.shown.presentation import presentation
 from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.protocols import Split
-from affela_assets.core.records import Fold
+from affela_assets.core.records import Fold, ProblemSpec
 from affela_assets.core.registry import Role
 from affela_assets.core.sizes import parse_size, size_at
 from affela_assets.engine.job import Job
@@ -78,7 +78,9 @@ class Selection(Concept[SelectionKeys]):
         for component, keys in self._entries("split", section.splits, SplitKeys):
             with at(place := f"selection.splits.{component.name}"):
                 component.require(Split, "folds(problems, seed)")
-                found = scopes(self.layout, keys.suites, section.pool_dimensions)
+                found = scopes(self.layout, keys.suites, section.pool_dimensions, keys.dimensions)
+                if not found:
+                    raise InputError("dimensions: its suites have no problem at any of these")
             for scope in found:
                 with at(place):
                     folds, caps = (
@@ -92,11 +94,15 @@ class Selection(Concept[SelectionKeys]):
                     folds, algorithms, tuple(cap.key for cap in caps), measured, stated
                 )
                 yield folds
-                yield from self._under(section, split, planned)
+                yield from self._under(section, split, planned, keys)
         yield from capped.values()
 
     def _under(
-        self, section: SelectionSettings, split: ScoredSplit, planned: Sequence[Fold]
+        self,
+        section: SelectionSettings,
+        split: ScoredSplit,
+        planned: Sequence[Fold],
+        keys: SplitKeys,
     ) -> Iterator[Job]:
         """The jobs of the baselines and of every selector, under one split."""
         problems, baselines = self._listed(split.scope), BaselinesJob(split)
@@ -115,11 +121,12 @@ class Selection(Concept[SelectionKeys]):
                 optimistic,
                 split.measure,
                 judge,
+                section.margin,
             )
 
         yield baselines
         yield evaluation(baselines.key.partition, [])
-        setups, predictions = list(self._setups(section, split)), list[PredictionsJob]()
+        setups, predictions = list(self._setups(section, split, keys)), list[PredictionsJob]()
         self._refuse_leaks(setups, planned)
         for setup in setups:
             searches = _searches(setup, problems, planned)
@@ -205,19 +212,33 @@ class Selection(Concept[SelectionKeys]):
             for dim, suite in dict.fromkeys((shard.dim, shard.suite) for shard in shards)
         ]
 
-    def _setups(self, section: SelectionSettings, split: ScoredSplit) -> Iterator[SelectorSetup]:
+    def _setups(
+        self, section: SelectionSettings, split: ScoredSplit, limits: SplitKeys
+    ) -> Iterator[SelectorSetup]:
         for selector, keys in self._selectors:
             if split.name in (keys.only.splits or section.splits):
-                with at(f"selection.selectors.{selector.name}.also_train_on"):
-                    extra = self._extra(keys, split, section.pool_dimensions)
+                key = "train_on" if keys.train_on else "also_train_on"
+                with at(f"selection.selectors.{selector.name}.{key}"):
+                    extra = self._extra(keys, split, section.pool_dimensions, limits.dimensions)
                 learning = section.target, section.repetitions, keys.forward_selection, extra
                 for name in keys.only.feature_sets or self._views:
-                    yield SelectorSetup(split, selector, self._views[name], *learning)
+                    view = self._views[name]
+                    yield SelectorSetup(
+                        split, selector, view, *learning, bool(keys.train_on) or None
+                    )
 
-    def _extra(self, keys: SelectorKeys, split: ScoredSplit, pooled: bool) -> Scope | None:
-        if keys.also_train_on is None:
+    def _extra(
+        self, keys: SelectorKeys, split: ScoredSplit, pooled: bool, dimensions: Sequence[int]
+    ) -> Scope | None:
+        if (suites := keys.train_on or keys.also_train_on) is None:
             return None
-        found = {s.dim: s for s in scopes(self.layout, keys.also_train_on, pooled)}.get(split.dim)
+        found = {s.dim: s for s in scopes(self.layout, suites, pooled, dimensions)}.get(split.dim)
+        if keys.train_on and keys.also_train_on:
+            raise InputError("give either this or also_train_on")
+        if keys.train_on and not found:
+            raise InputError(
+                f"those suites have no problem of a dimension that {split.name!r} tests"
+            )
         if keys.forward_selection or split.caps:
             raise InputError("does not combine with forward_selection, or a split's evaluations")
         if found and (own := split.measured):
@@ -233,10 +254,23 @@ class Selection(Concept[SelectionKeys]):
     def _refuse_leaks(self, setups: Sequence[SelectorSetup], planned: Sequence[Fold]) -> None:
         taught = {s: (what, one) for one in setups for what, s in leaks.teachers(one, self.layout)}
         for scope, (what, setup) in taught.items():
-            rule, tested = setup.split.folds.split.instance, self._listed(setup.split.scope)
-            with at(f"selection.selectors.{setup.selector.name}, split {setup.split.name!r}"):
-                leaks.refuse_leak(what, self._listed(scope), rule, tested, planned)
+            self._refuse_leak(what, self._listed(scope), setup, planned)
             leaks.warn_of_sealed(what, scope, self.layout)
+        for name, setup in {part.name: one for one in setups for part in one.view.parts}.items():
+            if corpus := leaks.bundled_corpus(name, self.study.features, self.layout):
+                what = f"the corpus of the bundled model of {name!r}"
+                self._refuse_leak(what, corpus, setup, planned)
+
+    def _refuse_leak(
+        self,
+        what: str,
+        others: Sequence[ProblemSpec],
+        setup: SelectorSetup,
+        planned: Sequence[Fold],
+    ) -> None:
+        rule, tested = setup.split.folds.split.instance, self._listed(setup.split.scope)
+        with at(f"selection.selectors.{setup.selector.name}, split {setup.split.name!r}"):
+            leaks.refuse_leak(what, others, rule, tested, planned)
 
 
 def _least_training(

@@ -13,7 +13,7 @@ from affela_assets.assets.selection.columns import OPTIMISTIC, PICKED, WEIGHT, W
 from affela_assets.assets.selection.predictions import PREDICTIONS
 from affela_assets.core.records import Floats, Ints
 from affela_assets.engine.job import Check, Job, Output, Tables, Verdict, Work
-from affela_assets.selection.metrics import gap_closed, ratio_interval
+from affela_assets.selection.metrics import clear_pairs, gap_closed, ratio_interval
 from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import DOUBLE, INTEGER, TEXT, Column, Table
 
@@ -26,10 +26,11 @@ EVALUATIONS = Table(
         Column(
             "metric",
             TEXT,
-            "`normalized_precision`, `pre` and another target's `loss`, where lower is better; "
-            "`gap_closed` and `gap_closed_fixed`.",
+            "`normalized_precision`, another target's `loss`, `pre`, `clear_pre` and their "
+            "`_ratio` to the baseline `mean`'s, where lower is better; `gap_closed` and "
+            "`gap_closed_fixed`.",
         ),
-        Column("value", DOUBLE, "Over all test problems; NULL if there is no gap to close.", True),
+        Column("value", DOUBLE, "Over all test problems; NULL if it would divide by 0.", True),
         Column("low", DOUBLE, "Lower end of the 95% t interval; NULL for one fold.", True),
         Column("high", DOUBLE, "Upper end of that interval.", nullable=True),
         Column("problems", INTEGER, "How many predictions it is taken over."),
@@ -42,13 +43,16 @@ PICKS = Table(
     (*WHO, PICKED, Column("problems", INTEGER, "Test problems for which it was picked.")),
 )
 
+Ratios = Mapping[str, tuple[Floats, Floats]]
+"""By metric, each prediction's part of its numerator and of its denominator."""
+
 # The two gaps differ by more than this only if the folds disagree on the single best solver.
 _GAPS_APART = 0.05
 
 
 def contenders(work: Work) -> dict[tuple[str, str | None], pa.Table]:
     """The predictions of each selector and feature set. Their rows match, problem for problem."""
-    table = work.read("selector_predictions", PREDICTIONS.schema.names[:-1])
+    table = work.read("selector_predictions", PREDICTIONS.schema.names)
     rows: dict[tuple[str, str | None], list[int]] = {}
     names = table["selector"].to_pylist(), table["feature_set"].to_pylist()
     for row, who in enumerate(zip(*names, strict=True)):
@@ -59,12 +63,26 @@ def contenders(work: Work) -> dict[tuple[str, str | None], pa.Table]:
 def true_losses(work: Work, baselines: Key) -> Floats:
     """`[prediction, algorithm]`. They are what the virtual best solver predicts."""
     rows = work.within([baselines.partition]).read(PREDICTIONS.name)
-    true = rows.filter(rows["selector"].to_numpy() == "vbs")["predicted"].combine_chunks()
-    return np.array(true.flatten()).reshape(len(true), -1)
+    return predicted_losses(rows.filter(rows["selector"].to_numpy() == "vbs"))
+
+
+def predicted_losses(predictions: pa.Table) -> Floats:
+    values = predictions["predicted"].combine_chunks().flatten()
+    return np.array(values).reshape(len(predictions), -1)
 
 
 def picked_losses(predictions: pa.Table, losses: Floats, algorithms: Sequence[str]) -> Floats:
     return losses[np.arange(len(losses)), positions(predictions["algorithm"], algorithms)]
+
+
+def interval_units(work: Work, predictions: pa.Table, by_family: bool) -> Ints:
+    """Each prediction's family, from the problems among the inputs, or else its fold."""
+    names = predictions["fold"].to_numpy()
+    if by_family:
+        problems = work.read("problems", ["problem_id", "family"])
+        rows = positions(predictions["problem_id"], problems["problem_id"].to_pylist())
+        names = problems["family"].to_numpy()[rows]
+    return np.unique(names, return_inverse=True)[1]
 
 
 def labels(predictions: pa.Table) -> dict[str, object]:
@@ -78,6 +96,7 @@ class EvaluationJob(Job):
     The intervals take the folds as their units, or the families of `problems`, if any.
     With a `measure`, the gaps are in its loss, whose mean is the further metric `loss`. An ASlib
     scenario's `judge` adds to that loss what the features cost.
+    With a `margin`, `clear_pre` is taken over the pairs whose losses differ by more.
     """
 
     partition: str
@@ -88,8 +107,9 @@ class EvaluationJob(Job):
     optimistic: bool = False
     measure: str | None = None
     judge: Judge | None = None
+    margin: float | None = None
 
-    version = 2
+    version = 3
 
     @property
     def key(self) -> Key:
@@ -111,9 +131,11 @@ class EvaluationJob(Job):
             if self.predictions and feature_set is None:
                 continue
             marked = labels(own) | {"optimistic": self.optimistic}
-            loss, units = picked_losses(own, true, self.algorithms), self._units(work, own)
+            loss = picked_losses(own, true, self.algorithms)
             loss = self.judge.outcomes(work, own).loss if self.judge and feature_set else loss
-            rows = _metrics(own, loss, bounds, units)
+            units = interval_units(work, own, bool(self.problems))
+            errors = self._errors(own, found["mean", None], true)
+            rows = _metrics(own, loss, bounds, errors, units)
             metrics += [marked | row for row in rows if self.measure or row["metric"] != "loss"]
             counts = Counter(own["algorithm"].to_pylist())
             picks += [
@@ -124,13 +146,14 @@ class EvaluationJob(Job):
             PICKS.name: PICKS.from_rows(picks),
         }
 
-    def _units(self, work: Work, own: pa.Table) -> Ints:
-        names = own["fold"].to_numpy()
-        if self.problems:
-            problems = work.read("problems", ["problem_id", "family"])
-            rows = positions(own["problem_id"], problems["problem_id"].to_pylist())
-            names = problems["family"].to_numpy()[rows]
-        return np.unique(names, return_inverse=True)[1]
+    def _errors(self, own: pa.Table, baseline: pa.Table, true: Floats) -> Ratios:
+        pre = own["pre"].to_numpy()
+        errors = {"pre": (pre, np.ones(len(pre))), "pre_ratio": (pre, baseline["pre"].to_numpy())}
+        if self.margin is not None:
+            wrong, clear = clear_pairs(predicted_losses(own), true, self.margin)
+            usual, _ = clear_pairs(predicted_losses(baseline), true, self.margin)
+            errors |= {"clear_pre": (wrong, clear), "clear_pre_ratio": (wrong, usual)}
+        return errors
 
     def checks(self) -> list[Check]:
         inside = "Precisions and ranking errors lie from 0 to 1, and none beats the virtual best."
@@ -143,9 +166,9 @@ class EvaluationJob(Job):
 
 
 def _metrics(
-    own: pa.Table, loss: Floats, bounds: Mapping[str, Floats], units: Ints
+    own: pa.Table, loss: Floats, bounds: Mapping[str, Floats], errors: Ratios, units: Ints
 ) -> Iterator[dict[str, object]]:
-    precision, pre = own["normalized_precision"].to_numpy(), own["pre"].to_numpy()
+    precision = own["normalized_precision"].to_numpy()
     weights, level = np.unique(own["unseen_weight"].to_numpy(), return_inverse=True)
     for i, weight in enumerate(weights):
         rows = np.flatnonzero(level == i)
@@ -157,8 +180,7 @@ def _metrics(
             "loss": ratio_interval(loss[rows], np.ones(len(rows)), units[rows]),
             "gap_closed": gap_closed(loss[rows], sbs, vbs, units[rows]),
             "gap_closed_fixed": gap_closed(loss[rows], fixed, vbs, units[rows]),
-            "pre": ratio_interval(pre[rows], np.ones(len(rows)), units[rows]),
-        }
+        } | {name: ratio_interval(a[rows], b[rows], units[rows]) for name, (a, b) in errors.items()}
         for metric, estimate in estimates.items():
             row = {"unseen_weight": weight, "metric": metric, "problems": len(rows)}
             yield row | dict(zip(("value", "low", "high"), estimate, strict=True))
@@ -170,7 +192,8 @@ def scores_in_range(work: Work, tables: Tables) -> Verdict:
     gap = np.isin(rows["metric"].to_numpy(), ["gap_closed", "gap_closed_fixed"])
     # A selector may do worse than the single best solver, but never better than the virtual best.
     inside = np.where(gap, ~(value > 1 + 1e-9), (value >= 0) & (value <= 1))
-    inside |= rows["metric"].to_numpy() == "loss"
+    inside |= np.isin(rows["metric"].to_numpy(), ["loss", "pre_ratio", "clear_pre_ratio"])
+    inside |= np.isnan(value) & (rows["metric"].to_numpy() == "clear_pre")
     return Verdict(bool(inside.all()), f"{(~inside).sum()} of {len(inside)} scores out of range")
 
 

@@ -2,10 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from affela_assets.assets.feature_views import Repetitions
+from affela_assets.assets.features import FeatureKeys
 from affela_assets.assets.measures import MeasureKeys
+from affela_assets.assets.suites import Dimensions
 from affela_assets.studies.keys import BARE, Count, Entries, Name, Names, Section
 
 Units = Literal["folds", "families"]
@@ -31,6 +33,7 @@ class SelectorKeys(Section):
     forward_selection: ForwardSelection | None = None
     only: Only = Only()
     also_train_on: Names | None = None
+    train_on: Names | None = None
 
 
 class SplitKeys(Section):
@@ -39,6 +42,7 @@ class SplitKeys(Section):
     suites: Names | None = None
     evaluations: Count | None = None
     budget: Count | None = None
+    dimensions: Dimensions = ()
 
 
 class RankingRules(Section):
@@ -62,7 +66,8 @@ class SelectionSettings(Section):
     choice: ChoiceRules | None = None
     pool_dimensions: bool = False
     intervals: Units = "folds"
+    margin: NonNegativeFloat | None = None
 
 
-class SelectionKeys(MeasureKeys):
+class SelectionKeys(FeatureKeys, MeasureKeys):
     selection: Annotated[SelectionSettings | None, BARE] = None

@@ -1,7 +1,8 @@
 """Refusing a selector that descends from what its split holds out.
 
 A fold's own training problems are checked with the folds. These are the others that a prediction
-can learn from: the suites of `also_train_on`, and those that taught its features' encoder.
+can learn from: the suites of `train_on` or `also_train_on`, and those whose scores taught its
+features' encoder, in this study or before it was bundled.
 """
 
 import warnings
@@ -12,15 +13,19 @@ from affela_assets.assets.scopes import POOLED, Scope
 from affela_assets.assets.selection.setups import SelectorSetup
 from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Separating
-from affela_assets.core.records import Fold
+from affela_assets.core.records import Fold, ProblemSpec
+from affela_assets.core.yaml_text import load_yaml
+from affela_assets.problems.random_functions.suite import RandomSuite
 from affela_assets.selection.families import family
 from affela_assets.selection.splits import SuiteProblem
+from affela_assets.studies.keys import Entries
+from affela_assets.studies.names import BUNDLED
 
 
 def teachers(setup: SelectorSetup, layout: Layout) -> Iterator[tuple[str, Scope]]:
     """Each further source of training problems, with what to call it."""
     if setup.extra:
-        yield "also_train_on", setup.extra
+        yield "train_on" if setup.extra_only else "also_train_on", setup.extra
     dim = None if setup.split.dim == POOLED else setup.split.dim
     for part in setup.view.parts:
         if suite := layout.learns_from.get(part.name):
@@ -28,9 +33,21 @@ def teachers(setup: SelectorSetup, layout: Layout) -> Iterator[tuple[str, Scope]
             yield what, Scope(setup.split.dim, layout.partitions(dim, suite))
 
 
+def bundled_corpus(name: str, features: Entries, layout: Layout) -> list[ProblemSpec]:
+    """The study's problems whose scores taught the set's model, if that is the bundled TransOpt."""
+    entry = features.get(name, {"kind": None})
+    kind, model = entry.get("kind", name), entry.get("model", "transopt")
+    if name in layout.learns_from or not kind == model == "transopt":
+        return []
+    training = load_yaml((BUNDLED / "train_transopt.yaml").read_bytes())
+    suite = RandomSuite(**training["problems"]["random"])
+    ids = {spec.problem_id for dim in training["dimensions"] for spec in suite.specs(dim)}
+    return [spec for spec in layout.specs() if spec.problem_id in ids]
+
+
 def refuse_leak(
     what: str,
-    others: Sequence[SuiteProblem],
+    others: Sequence[ProblemSpec],
     split: object,
     problems: Sequence[SuiteProblem],
     folds: Sequence[Fold],

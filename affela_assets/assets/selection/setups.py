@@ -108,7 +108,7 @@ class ScoredSplit:
 
 @dataclass(frozen=True)
 class SelectorSetup:
-    """`extra` are problems that join every training set, and are never tested on."""
+    """`extra` are problems that join every training set, or with `extra_only` replace it."""
 
     split: ScoredSplit
     selector: Component
@@ -117,6 +117,7 @@ class SelectorSetup:
     repetitions: Repetitions
     forward: ForwardSelection | None
     extra: Scope | None = None
+    extra_only: bool | None = None
 
     @property
     def labels(self) -> dict[str, object]:
@@ -153,7 +154,7 @@ class SelectorSetup:
             return selector
         own = self.extra.within(work)
         scores = self.split.scores(read_problems(own), [], own.read(self.split.source))
-        return Supplemented(selector, self._task(own, scores))
+        return Supplemented(selector, self._task(own, scores), bool(self.extra_only))
 
     def _task(self, work: Work, scores: TrueScores) -> Task:
         ids = [problem.problem_id for problem in scores.problems]

@@ -56,7 +56,8 @@ class SelectorTimer:
         each = max(seconds(more) - seconds(few), 0) / (more - few)
         whole = seconds(more) + each * max(getattr(model, "trees", 0) - more, 0)
         extra = len(planned_problems(self.planner, setup.extra)) if setup.extra else 0
-        return whole * sum(len(f.train) + extra for f in folds) / len(fold.train)
+        own = not setup.extra_only
+        return whole * sum(own * len(f.train) + extra for f in folds) / len(fold.train)
 
     def neighbors(
         self, model: NearestNeighbors, task: Task, folds: Sequence[Fold], width: int

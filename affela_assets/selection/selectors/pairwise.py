@@ -12,18 +12,22 @@ from affela_assets.selection.preparation import quantiles
 from affela_assets.selection.selectors.forest import Trees
 
 
-def _outcomes(losses: Floats) -> Floats:
-    """`[n, pair]`: 1 where the first of the pair loses, −1 where it wins, 0 for a tie."""
+def _outcomes(losses: Floats, margin: float | None = None) -> Floats:
+    """`[n, pair]`: 1 where the first of the pair loses, −1 where it wins, 0 for a tie.
+
+    A difference of less than the `margin` counts as that share of a win.
+    """
     first, second = np.triu_indices(losses.shape[1], 1)
-    return np.sign(losses[:, first] - losses[:, second])
+    differences = losses[:, first] - losses[:, second]
+    return (differences / margin).clip(-1, 1) if margin else np.sign(differences)
 
 
-def _expected_losses(outcomes: Floats, losses: Floats) -> Floats:
+def _expected_losses(outcomes: Floats, losses: Floats, margin: float | None = None) -> Floats:
     """Each algorithm's summed outcomes, put on the scale of the training `losses` by a line."""
     identity = np.eye(losses.shape[1])
     first, second = np.triu_indices(len(identity), 1)
     sides = identity[first] - identity[second]
-    known = _outcomes(losses) @ sides
+    known = _outcomes(losses, margin) @ sides
     slope = (known * losses).sum() / max((known**2).sum(), 1)
     return losses.mean() + slope * outcomes.reshape(-1, len(sides)).clip(-1, 1) @ sides
 
@@ -63,6 +67,7 @@ class PairwiseTrees:
     trees: Trees = 100
     rows: PositiveInt = 4000
     leaf: PositiveInt = 5
+    margin: PositiveFloat | None = None
 
     def predict(
         self,
@@ -83,6 +88,6 @@ class PairwiseTrees:
             max_samples=min(self.rows, len(train)),
             random_state=seed,
         )
-        outcomes = _outcomes(losses)
+        outcomes = _outcomes(losses, self.margin)
         model.fit(train, outcomes if outcomes.shape[1] > 1 else outcomes[:, 0])
-        return _expected_losses(model.predict(test), losses)
+        return _expected_losses(model.predict(test), losses, self.margin)

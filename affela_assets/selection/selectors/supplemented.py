@@ -1,4 +1,4 @@
-"""A selector that learns from further problems, beside those of each training set."""
+"""A selector that learns from further problems, beside or in place of each training set."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from affela_assets.selection.validation import Task
 class Supplemented:
     selector: Selector
     extra: Task
+    extra_only: bool = False
 
     def predict(
         self,
@@ -24,5 +25,7 @@ class Supplemented:
         seed: int,
     ) -> Floats:
         extra = self.extra
+        if self.extra_only:
+            return self.selector.predict(extra.features, extra.targets, test, extra.problems, seed)
         train, losses = np.vstack([train, extra.features]), np.vstack([losses, extra.targets])
         return self.selector.predict(train, losses, test, [*problems, *extra.problems], seed)
