@@ -18,6 +18,7 @@ from affela_assets.assets.samples import Samples
 from affela_assets.assets.scenario.concept import ScenarioScores
 from affela_assets.assets.selection.concept import Selection
 from affela_assets.assets.training.concept import Training
+from affela_assets.assets.transfer.concept import Transfer
 
 CONCEPTS: list[type[Concept[Any]]] = [
     Problems,
@@ -34,5 +35,6 @@ CONCEPTS: list[type[Concept[Any]]] = [
     EngineAgreement,
     Comparison,
     Selection,
+    Transfer,
     ScenarioScores,
 ]

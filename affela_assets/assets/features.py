@@ -160,6 +160,10 @@ class FeaturesJob(ShardJob):
         return [missing_check(self.columns, self.max_missing), *more]
 
 
+def probe_seed(seed: int, problem_id: str, repetition: int) -> int:
+    return derive_seed(seed, "probe", problem_id, repetition)
+
+
 @dataclass(frozen=True)
 class ProbesJob(FeaturesJob):
     """A set that evaluates the objective itself, once for each repetition of the samples."""
@@ -178,7 +182,7 @@ class ProbesJob(FeaturesJob):
             problem = self.shard.build(spec)
             for repetition in range(self.repetitions):
                 with at(f"feature set {columns.name!r} on problem {spec.problem_id!r}"):
-                    seed = derive_seed(self.seed, "probe", spec.problem_id, repetition)
+                    seed = probe_seed(self.seed, spec.problem_id, repetition)
                     found.append(probed(self.feature_set.instance, problem, seed))
                 rows.append({"problem_id": spec.problem_id, "repetition": repetition})
         return to_tables(

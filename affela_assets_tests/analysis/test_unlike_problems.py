@@ -191,3 +191,13 @@ def test_choice_holds_out_class_0_like_any_other():
         assert not any({specs[i].function_1, specs[i].function_2} & held for i in fold.train)
         tested |= held
     assert tested == set(range(6))
+
+
+def test_a_feature_set_and_a_split_can_be_kept_to_some_dimensions(lab):
+    features = {"moments": {"kind": f"{OWN}:Moments", "dimensions": [2]}}
+    selection = KNN | {"pool_dimensions": True, "splits": {"random": {"k": 2, "dimensions": [2]}}}
+    keys = {"dimensions": [2, 3], "features": features, "selection": selection}
+    published(lab, WITH_RUNS | keys | {"problems_per_partition": 12})
+    defined = "SELECT dim, count(mean) FROM features_moments NATURAL JOIN problems GROUP BY 1"
+    assert dict(lab.sql(defined)) == {2: 12, 3: 0} and "missing_share" not in failed_checks(lab)
+    assert lab.sql("SELECT DISTINCT problems FROM selector_evaluations") == [(12,)]

@@ -13,6 +13,7 @@ from affela_assets.assets.selection import choices, leaks, summaries
 from affela_assets.assets.selection.capped import CappedPerformanceJob
 from affela_assets.assets.selection.evaluations import EvaluationJob
 from affela_assets.assets.selection.folds import FoldsJob
+from affela_assets.assets.selection.further_jobs import FurtherJobs
 from affela_assets.assets.selection.keys import (
     ChoiceRules,
     SelectionKeys,
@@ -75,9 +76,14 @@ class Selection(Concept[SelectionKeys]):
         if scenario and section.model_dump(exclude_unset=True).get("target") != RELATIVE[0]:
             stated = scenario.runs.measure.name
         self._selectors = self._read_selectors(section)
+        if adviser := section.advice:
+            with at("selection.advice"):
+                known("selector", [adviser.selector], section.selectors)
+                known("feature set", [adviser.feature_set], self._views)
         for component, keys in self._entries("split", section.splits, SplitKeys):
             with at(place := f"selection.splits.{component.name}"):
                 component.require(Split, "folds(problems, seed)")
+                known("feature set", keys.feature_sets, self._views)
                 found = scopes(self.layout, keys.suites, section.pool_dimensions, keys.dimensions)
                 if not found:
                     raise InputError("dimensions: its suites have no problem at any of these")
@@ -128,10 +134,12 @@ class Selection(Concept[SelectionKeys]):
         yield evaluation(baselines.key.partition, [])
         setups, predictions = list(self._setups(section, split, keys)), list[PredictionsJob]()
         self._refuse_leaks(setups, planned)
+        further = FurtherJobs(self.study, section, self.layout)
         for setup in setups:
             searches = _searches(setup, problems, planned)
             predictions += (own := _predictions(setup, planned, searches))
             yield from (*searches, *own, evaluation(setup.partition(), own, setup.optimistic))
+            yield from further.of(setup, baselines.key, [job.key for job in own])
         inner, chosen = _choice(section.choice, predictions, problems, planned)
         yield from (*inner, *chosen, *(evaluation(job.key.partition, [job]) for job in chosen))
         if section.ranking:
@@ -176,6 +184,8 @@ class Selection(Concept[SelectionKeys]):
                     raise InputError("that name is a baseline's; the baselines are always included")
                 if section.choice and selector.name.lower() == choices.NAME:
                     raise InputError("that name is taken by the result of `choice`")
+                if section.choice and keys.learn_ranks:
+                    raise InputError("learn_ranks: `choice` compares selectors of one target")
                 as_selector(selector.instance)
                 known("split", keys.only.splits, section.splits)
                 known("feature set", keys.only.feature_sets, self._views)
@@ -220,9 +230,10 @@ class Selection(Concept[SelectionKeys]):
                 key = "train_on" if keys.train_on else "also_train_on"
                 with at(f"selection.selectors.{selector.name}.{key}"):
                     extra = self._extra(keys, split, section.pool_dimensions, limits.dimensions)
-                learning = section.target, section.repetitions, keys.forward_selection, extra
-                for name in keys.only.feature_sets or self._views:
-                    view = self._views[name]
+                target = "mean_rank" if keys.learn_ranks else section.target
+                learning = target, section.repetitions, keys.forward_selection, extra
+                names = keys.only.feature_sets or self._views
+                for view in (self._views[n] for n in names if n in (limits.feature_sets or names)):
                     yield SelectorSetup(
                         split, selector, view, *learning, bool(keys.train_on) or None
                     )

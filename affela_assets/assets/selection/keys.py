@@ -2,13 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt
 
 from affela_assets.assets.feature_views import Repetitions
 from affela_assets.assets.features import FeatureKeys
 from affela_assets.assets.measures import MeasureKeys
 from affela_assets.assets.suites import Dimensions
-from affela_assets.studies.keys import BARE, Count, Entries, Name, Names, Section
+from affela_assets.studies.keys import BARE, Count, Entries, Name, Names, Section, distinct
 
 Units = Literal["folds", "families"]
 FoldCount = Annotated[int, Field(ge=2, le=100)]
@@ -34,6 +34,7 @@ class SelectorKeys(Section):
     only: Only = Only()
     also_train_on: Names | None = None
     train_on: Names | None = None
+    learn_ranks: bool = False
 
 
 class SplitKeys(Section):
@@ -43,6 +44,7 @@ class SplitKeys(Section):
     evaluations: Count | None = None
     budget: Count | None = None
     dimensions: Dimensions = ()
+    feature_sets: Names | None = None
 
 
 class RankingRules(Section):
@@ -53,6 +55,32 @@ class RankingRules(Section):
 class ChoiceRules(Section):
     folds: FoldCount = 4
     problems: PositiveInt = 4000
+
+
+class SetupFilter(Only):
+    """Selectors on feature sets under splits. Each list that is left out stands for all."""
+
+    selectors: Names | None = None
+
+
+class ImportanceRules(SetupFilter):
+    repeats: Annotated[int, Field(ge=1, le=100)] = 5
+
+
+class ChargeRules(Section):
+    cold: SetupFilter = SetupFilter()
+    warm: Annotated[SetupFilter | None, BARE] = None
+
+
+class MapRules(Section):
+    feature_set: Name
+    budget: Count | None = None
+    reference: Name | None = None
+
+
+class Adviser(Section):
+    selector: Name
+    feature_set: Name
 
 
 class SelectionSettings(Section):
@@ -67,6 +95,10 @@ class SelectionSettings(Section):
     pool_dimensions: bool = False
     intervals: Units = "folds"
     margin: NonNegativeFloat | None = None
+    charge: Annotated[ChargeRules | None, BARE] = None
+    importance: Annotated[ImportanceRules | None, BARE] = None
+    maps: Annotated[dict[Name, MapRules], AfterValidator(distinct)] = {}  # noqa: RUF012
+    advice: Adviser | None = None
 
 
 class SelectionKeys(FeatureKeys, MeasureKeys):
