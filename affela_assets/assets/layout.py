@@ -122,6 +122,7 @@ class Layout:
     runs: RunSettings | None = None
     scenario: ScenarioRules | None = None  # If the tables are an ASlib scenario.
     measures: dict[str, Component] = field(default_factory=dict)
+    has_standings: bool = False
 
     def components(
         self,

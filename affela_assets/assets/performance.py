@@ -1,7 +1,7 @@
 """The `performance` asset: every algorithm's score on every problem."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from affela_assets.assets import performance_findings, runs
-from affela_assets.assets.concept import Concept, Summary
+from affela_assets.assets.concept import Concept, Presentation, Summary
 from affela_assets.assets.problems import PROBLEM_ID
 from affela_assets.assets.run_settings import RunSettings
 from affela_assets.assets.run_tables import ALGORITHM
@@ -192,6 +192,11 @@ ORDER BY dim, suite, precision, algorithm""",
 FROM {study}.performance JOIN {study}.problems USING (problem_id)
 GROUP BY ALL ORDER BY dim, normalized_precision, algorithm""",
     )
+
+    def presentation(self) -> Presentation:
+        """Standings answer the same question, in the study's own measure."""
+        shown = super().presentation()
+        return replace(shown, findings=()) if self.layout.has_standings else shown
 
     def jobs(self) -> Iterator[PerformanceJob]:
         study, names = self.study, tuple(self.study.algorithms)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,12 @@ from affela_assets.core.records import (
     Budget,
     FeatureBatch,
     Floats,
+    Improvements,
     ProbedFeatures,
     ProblemSpec,
     SampleBatch,
 )
+from affela_assets.measures.measure import Measure, PortfolioRuns, as_losses
 from affela_assets.optimizers.api import make_optimizer
 from affela_assets.optimizers.ask_tell import AskTell
 from affela_assets.problems.sampling import design
@@ -179,16 +182,34 @@ def _split(make: Callable[[], Any], dim: int) -> Clauses:
     yield "divides alike with the same seed", all(_same(a.test, b.test) for a, b in pairs)
 
 
+def _measure(make: Callable[[], Any], dim: int) -> Clauses:
+    """Two problems, on which the first algorithm's runs come a billion times closer."""
+    best = np.random.default_rng(1).uniform(1, 2, (2, 2, 3)) * np.array([[1e-9], [1.0]])
+    steps = Improvements(np.arange(best.size), np.full(best.size, 5), best.flatten())
+    given = np.full(best.shape, 10), 10, np.array([True, True]), np.zeros(2), np.full(2, 9.0), steps
+    values = np.asarray(make().values(PortfolioRuns(seen := best.copy(), *given)), float)
+    yield (
+        "gives a finite value per problem and algorithm",
+        values.shape == (2, 2) and np.isfinite(values).all(),
+    )
+    yield "leaves its input as it was", _same(seen, best)
+    losses = as_losses(make(), values)
+    yield "prefers the runs that are better throughout", (losses[:, 0] < losses[:, 1]).all()
+
+
 _CONTRACTS = {
     "suite": _suite,
     "feature_set": _feature_set,
     "optimizer": _optimizer,
     "selector": _selector,
     "split": _split,
+    "measure": _measure,
 }
 
 
 def role_of(cls: Any) -> registry.Role:
+    if isinstance(cls, FunctionType):
+        return "optimizer"
     if isinstance(cls, type):
         roles: dict[registry.Role, bool] = {
             "suite": issubclass(cls, protocols.Suite),
@@ -196,13 +217,15 @@ def role_of(cls: Any) -> registry.Role:
             "optimizer": issubclass(cls, AskTell | protocols.Optimizer),
             "selector": issubclass(cls, protocols.Selector),
             "split": issubclass(cls, protocols.Split),
+            "measure": issubclass(cls, Measure),
         }
         for role, fits in roles.items():
             if fits:
                 return role
     raise InputError(
         "that is no component. A class needs specs and build (a suite), names and compute (a "
-        "feature set), start, ask and tell (an optimiser), predict (a selector) or folds (a split)"
+        "feature set), start, ask and tell (an optimiser), predict (a selector), folds (a split) "
+        "or values (a measure)"
     )
 
 

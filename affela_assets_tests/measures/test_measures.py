@@ -14,6 +14,7 @@ from affela_assets.measures.catalog import CATALOG
 from affela_assets.measures.fixed_budget import scaled_log_precision, uniform_quantile
 from affela_assets.measures.measure import Measure, PortfolioRuns, as_losses
 from affela_assets.measures.relative import score
+from affela_assets.studies import contracts
 
 BUDGET = 60
 
@@ -119,3 +120,15 @@ def test_what_is_missing_is_named(values):
         measured("aocc", bare)
     with pytest.raises(InputError, match="can evaluate"):
         measured("scaled_log_precision", bare)
+
+
+@pytest.mark.parametrize("name", CATALOG["measure"])
+def test_each_measure_keeps_the_contract(name):
+    assert list(contracts.check("measure", name, {}, 2).values()) == [True] * 3
+
+
+def test_the_command_checks_a_measure_and_a_plain_function(affela):
+    mine = "affela_assets_tests.measures.components"
+    assert "as a measure" in affela("check", f"{mine}:Worst").out
+    assert "FAILED" in affela("check", f"{mine}:Broken", code=1).out
+    assert "keeps the budget" in affela("check", f"{mine}:sampler").out

@@ -40,9 +40,9 @@ class PortfolioAnalysis(Concept[PortfolioKeys]):
             raise InputError("portfolio: comparing needs two algorithms or more")
         benchmarks = bool(layout.runs and (layout.runs.targets or not layout.feature_sets))
         self._wanted = benchmarks if study.portfolio is None else study.portfolio
-        self._compares = self._wanted and len(layout.algorithms) > 1
+        layout.has_standings = self._wanted and len(layout.algorithms) > 1
         self._reported = next(iter(study.measures), "log_precision" if layout.runs else RELATIVE[0])
-        if self._compares and layout.runs:
+        if layout.has_standings and layout.runs:
             add_measure(self._reported, study, layout)
 
     def jobs(self) -> Iterator[Job]:
@@ -50,7 +50,7 @@ class PortfolioAnalysis(Concept[PortfolioKeys]):
         algorithms = tuple(sorted(layout.algorithms))
         source = MEASURES.name if settings else "performance"
         for suite in layout.suites:
-            if self._compares:
+            if layout.has_standings:
                 partitions, labels = layout.partitions(suite=suite), self._budgets(suite)
                 yield PortfolioJob(suite, partitions, algorithms, source, self._reported, labels)
             if self._wanted and settings and settings.targets and not settings.generations:

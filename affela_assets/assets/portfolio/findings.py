@@ -27,7 +27,8 @@ def _best(rows: Any) -> Iterator[str]:
         elif 1 < first.families < 6:
             verdict = f"No test can show a lead with so few families ({first.families})."
         else:
-            verdict = f"It is not shown to be better than {listing(unbeaten)}."
+            tests = "With the correction for all the pairs, it" if len(own) > 1 else "It"
+            verdict = f"{tests} is not shown to be better than {listing(unbeaten)}."
         yield f"{case}, {first.algorithm} has the best mean {first.measure}, {lead}. {verdict}"
 
 
@@ -97,7 +98,6 @@ TERMS = {
     "aocc": "The area over the convergence curve, from 0 to 1. Higher is better.",
     "ERT": "The expected running time: the evaluations of all runs, per run that hit the target.",
     "ECDF": "The share of the pairs of run and target that have been hit, against evaluations.",
-    "Holm's correction": "It raises p-values so that 5% bounds the chance of any false finding.",
     "marginal contribution": "The loss that an algorithm saves a portfolio of all the others.",
     "Shapley value": "The loss that an algorithm saves, as a mean over all orders of joining.",
 }
