@@ -7,6 +7,7 @@ import pytest
 import scipy.stats
 
 from affela_assets.assets.portfolio.findings import FINDINGS
+from affela_assets.assets.portfolio.summaries import HEADLINE
 from affela_assets.core.errors import InputError
 from affela_assets_tests.measures.components import finished
 from affela_assets_tests.platform.harness import OWN, WITH_RUNS, Lab
@@ -87,6 +88,12 @@ def test_the_findings_claim_only_what_is_shown(study):
     assert best.endswith("not shown to be better than copy and timid.")
     assert "bold adds" not in adding and "stuck adds" not in adding
     assert "bold and timid close" in enough
+
+
+def test_a_run_ends_with_the_standings(study):
+    rows = frame(study, HEADLINE.query(study.name))
+    assert list(rows.algorithm) == ["bold", "copy", "timid", "stuck"]
+    assert list(rows.place) == [1, 1, 3, 4] and list(rows.beats) == [1, 1, 1, 0]
 
 
 def test_on_a_single_problem_the_runs_are_paired(tmp_path):

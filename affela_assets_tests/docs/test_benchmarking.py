@@ -1,0 +1,59 @@
+"""The pages on benchmarking do what they say, and state what the shipped results hold."""
+
+import re
+
+import pytest
+
+from affela_assets.core.yaml_text import load_yaml
+from affela_assets_tests.benchmarks.shipped import RESULTS, read
+from affela_assets_tests.docs.pages import blocks, run_page, text
+from affela_assets_tests.measures.components import finished
+from affela_assets_tests.platform.harness import Lab
+
+
+def test_the_tutorial(lab, affela, tmp_path, monkeypatch):
+    def command(name, study, *rest):
+        """`run` goes without Dagster and stored figures, which would double this test's time."""
+        if name != "run":
+            return affela(name, study, *rest)
+        lab.path = tmp_path / study
+        return finished(lab)
+
+    run_page("docs/tutorial-benchmark.md", command, tmp_path, monkeypatch)
+
+    def column(query):
+        return affela("sql", query, "--format", "csv").out.split()[1:]
+
+    order = column("SELECT algorithm FROM standing.standings WHERE reported ORDER BY place")
+    assert len(order) == 12 and order[0] == "bfgs"
+    assert order.index("annealing") < order.index("mine")
+    beaten = "SELECT rival FROM standing.paired_tests WHERE reported AND better AND algorithm = "
+    assert "random_search" in column(f"{beaten} 'mine'")
+    assert len(list((lab.folder.root / "reports/standing").glob("*.pdf"))) == 8
+    algorithm, study, *_ = (code for _, code in blocks("docs/tutorial-benchmark.md"))
+    assert len((algorithm + study).splitlines()) <= 20
+
+
+def test_the_manuals_standings_are_the_shipped_ones():
+    means = read("benchmark", "standings", reported=True).set_index(["algorithm", "budget"]).value
+    beats = read("benchmark", "paired_tests", reported=True).groupby(["algorithm", "budget"]).better
+    page = text("docs/benchmarking.md").replace("−", "-")
+    for (algorithm, budget), mean in means.items():
+        cells = re.findall(rf"^\| `{algorithm}` \|(.*)\|", page, re.M)[0].split("|")
+        stated, count = cells[2 * ["100d", "1000d", "10000d"].index(budget) :][:2]
+        assert (float(stated), int(count)) == (round(mean, 2), beats.sum()[algorithm, budget])
+    places = read("benchmark", "standings", dim=0, budget="100d", algorithm="bfgs")
+    places = places.set_index("measure").place
+    assert (places["log_precision"], places["normalized_precision"]) == (1, 6)
+
+
+def test_a_few_problems_of_the_benchmark_run_again_give_their_scores(tmp_path):
+    keys = load_yaml((RESULTS / "benchmark/study.yaml").read_text())
+    keys |= {"dimensions": [2], "problems": {"bbob": {"functions": [1, 8], "instances": [4]}}}
+    pipeline = Lab(tmp_path, keys | {"portfolio": False}).compute()
+    again = pipeline.gather(pipeline.stages["measures"].keys()).read("measures").to_pandas()
+    index = ["problem_id", "algorithm", "measure", "budget"]
+    again = again[again.measure.isin(keys["measures"])].set_index(index).value
+    shipped = read("benchmark", "measures").set_index(index).value
+    assert len(again) == 2 * 10 * 2 * 3
+    assert list(again) == pytest.approx(list(shipped[again.index]), abs=1e-3)
