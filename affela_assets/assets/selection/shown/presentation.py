@@ -10,6 +10,7 @@ from affela_assets.assets.measures import RELATIVE, measure_at
 from affela_assets.assets.selection import summaries
 from affela_assets.assets.selection.keys import SelectionKeys, SelectionSettings
 from affela_assets.assets.selection.shown import (
+    controls,
     criteria,
     difference_figures,
     differences,
@@ -62,6 +63,8 @@ def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
     else:
         shown = picking + ranking if any(weighted) else picking
         shown += _pairs(paired, "paired_differences", criterion, criterion.rival)
+    if pairs := controls.untrained_controls({n: e for n, e in study.features.items() if n in sets}):
+        shown = Presentation((controls.earned(pairs, criterion, units),)) + shown
     if len(sets) > 1:
         between = Summary(
             "Paired differences between feature sets",

@@ -1,0 +1,58 @@
+"""What an encoder's training earned: each learned set against its untrained control."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from affela_assets.assets.concept import Finding
+from affela_assets.assets.selection.shown.criteria import Criterion
+from affela_assets.assets.selection.shown.differences import (
+    BETTER,
+    WORSE,
+    against_set,
+    sums_by_unit,
+)
+from affela_assets.assets.wording import estimate, in_dimension, number
+
+_VERBS = {BETTER: "is better than", WORSE: "is worse than"}
+
+
+def untrained_controls(features: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
+    """Each feature set's control: the entry that differs from it only by `untrained`."""
+    plain = {name: {"kind": name, **entry, "untrained": False} for name, entry in features.items()}
+    controls = [name for name, entry in features.items() if entry.get("untrained")]
+    return {
+        name: control
+        for control in controls
+        for name in features
+        if name not in controls and plain[name] == plain[control]
+    }
+
+
+def _leads(controls: Mapping[str, str], sums: Any) -> Any:
+    import pandas as pd
+
+    parts = ((name, against_set(control, sums)) for name, control in controls.items())
+    return pd.concat(rows[(rows.feature_set == name) & ~rows.optimistic] for name, rows in parts)
+
+
+def _say(criterion: Criterion, rows: Any) -> Iterator[str]:
+    for row in rows.itertuples():
+        yield (
+            f"With {row.selector} under the split {row.split} at {in_dimension(row.dim)}, "
+            f"{row.feature_set} {_VERBS.get(row.verdict, 'is not shown to differ from')} its "
+            f"untrained copy: its {criterion.words} is {number(row.value)} against "
+            f"{number(row.baseline)}, a difference of "
+            f"{estimate(row.difference, row.low, row.high)}."
+        )
+
+
+def earned(controls: Mapping[str, str], criterion: Criterion, units: str) -> Finding:
+    return Finding(
+        "Does a trained encoder select better than the same network untrained?",
+        f"Judged on held-out problems, by a paired 95% interval over {units}. Lower is better. "
+        "The control is one draw of random weights.",
+        sums_by_unit(criterion, units),
+        derive=partial(_leads, controls),
+        say=partial(_say, criterion),
+    )
