@@ -11,7 +11,7 @@ from affela_assets.optimizers.api import make_optimizer
 from affela_assets.optimizers.catalog import CATALOG
 from affela_assets_tests.benchmarks.timing import cpu_seconds, show
 
-DIMENSIONS, PER_DIMENSION, SEEDS, REPEATS = (2, 5, 10), 1000, range(15), 3
+DIMENSIONS, PER_DIMENSION, SEEDS, REPEATS = (2, 5, 10), 1000, range(15), 7
 
 
 def run(optimizer, problem, traced):
@@ -27,7 +27,8 @@ def overhead(algorithm, dim):
         both = [
             partial(run, optimizer, bbob(function, dim=dim), traced) for traced in (False, True)
         ]
-        totals += np.min([list(map(cpu_seconds, both)) for _ in range(REPEATS)], axis=0)
+        plain, traced = np.array([list(map(cpu_seconds, both)) for _ in range(REPEATS)]).T
+        totals += np.median(plain) * np.array([1, np.median(traced / plain)])
     return f"{totals[1] / totals[0] - 1:+.0%}"
 
 
