@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import warnings
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
@@ -41,7 +42,8 @@ _instance = cache(open_instance)
 
 def _materialize(document: Document, folder: DataFolder, key: Key, fingerprint: str) -> Outcome:
     if (path := document.path) not in _pipelines:
-        _pipelines[path] = StudyPipeline(document, folder)
+        with warnings.catch_warnings(action="ignore"):  # The parent has shown them.
+            _pipelines[path] = StudyPipeline(document, folder)
     if _pipelines[path].fingerprints.get(key) != fingerprint:
         changed = "a component or a file that the study reads changed during the run; run again"
         return Outcome(error=changed, fatal=True)

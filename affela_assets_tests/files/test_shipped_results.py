@@ -35,6 +35,7 @@ def test_a_few_problems_run_again_give_their_scores(tmp_path, study, dim, alpha,
     few = keys["problems"]["affine"] | {"functions": [1, 2, 8], "instances": [4]}
     few |= {"alphas": [alpha], "same_function": False}
     kept = {name: keys[name] for name in ("algorithms", "runs", "performance") if name in keys}
+    kept["portfolio"] = False
     lab = Lab(
         tmp_path,
         kept | {"dimensions": [dim], "problems": {"affine": few}, "checks": {"agreement": False}},

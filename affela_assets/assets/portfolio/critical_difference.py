@@ -31,7 +31,8 @@ def diagram(rows: Any) -> Chart:
         f"Mean rank by {first.measure}. Critical difference {critical:.2f}; "
         f"Friedman's p = {first.friedman_p:.2g}"
     )
-    axis = {"orient": "top", "grid": False, "tickMinStep": 1, "format": "d", "title": title}
+    ticks = list(range(1, count + 1, -(-count // 15)))
+    axis = {"orient": "top", "grid": False, "values": ticks, "format": "d", "title": title}
 
     def at(field: str) -> Chart:
         scale = {"domain": [1, count], "nice": False, "zero": False}

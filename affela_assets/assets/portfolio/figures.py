@@ -123,6 +123,7 @@ FROM {study}.standings WHERE reported ORDER BY suite, budget, family_rank, algor
         name="critical_differences",
         per=("suite", "budget"),
         draw=diagram,
+        version=2,
     ),
     Figure(
         "Paired tests",
@@ -188,8 +189,9 @@ ORDER BY suite, length(c.family), c.family, algorithm, evaluations""",
     ),
     Figure(
         "ERT by dimension",
-        "To the hardest target that any run hit; lower is better. An algorithm has no point where "
-        f"none of its runs hit. At most {_MOST_PANELS} families are drawn.",
+        "To the hardest target that any run hit, from the optimum or else the best value known. "
+        "Lower is better, and an algorithm has no point where none of its runs hit. "
+        f"At most {_MOST_PANELS} families are drawn.",
         f"""SELECT suite, printf('%.2g', target) AS target, family, algorithm, dim,
        if(successes > 0, ert / dim, NULL) AS ert_per_d, successes, runs
 FROM (FROM {{study}}.family_ert
