@@ -5,5 +5,6 @@ CATALOG: dict[str, dict[str, str]] = {
         "curvature": "affela_assets.features.curvature:Curvature",
         "ela": "affela_assets.features.feature_set:Ela",
         "pflacco": "affela_assets.features.feature_set:Pflacco",
+        "pflacco_probes": "affela_assets.features.objective.feature_set:PflaccoProbes",
     },
 }

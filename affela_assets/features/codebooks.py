@@ -12,6 +12,7 @@ from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import (
     WIDTH,
     Lanes,
+    bits,
     fma,
     gather,
     inline,
@@ -25,14 +26,15 @@ from affela_assets.core.lanes import (
 )
 from affela_assets.core.records import Floats, Ints
 from affela_assets.core.seeds import derive_seed
-from affela_assets.features.discriminants import FOLDS
-from affela_assets.features.distances import geometry, nearest, squared_row
+from affela_assets.features.discriminants import ABOVE, BELOW, FOLDS
+from affela_assets.features.distances import padded_columns, squared_rows
 from affela_assets.features.sample import Design
 
 TRIES = 5
 # Three subclasses for each of two classes, shared out by class size; rounding can add one.
 CODES, MAX_CODES = 6, 7
 VOTERS = 5
+_ROWS_AT_ONCE = 32
 OLVQ_STEPS, OLVQ_RATE = 40, 0.3
 LVQ3_STEPS, LVQ3_RATE, LVQ3_WINDOW, LVQ3_EPSILON = 100, 0.03, 0.3, 0.1
 
@@ -53,7 +55,7 @@ def make_plan(design: Design, fold: Ints) -> Plan:
     for f in range(FOLDS):
         picks[f] = generator.choice(np.flatnonzero(fold != f), picks.shape[1])
     draws = generator.random((FOLDS, WIDTH, MAX_CODES))
-    return Plan(design.centred, fold, _voters(*geometry(design), fold), picks, draws)
+    return Plan(design.centred, fold, _voters(design, fold), picks, draws)
 
 
 def subclasses(plan: Plan, label: Ints) -> tuple[Ints, Ints]:
@@ -69,26 +71,52 @@ def subclasses(plan: Plan, label: Ints) -> tuple[Ints, Ints]:
     return member, owner
 
 
-@kernel
-def _voters(columns: Floats, table: Floats, fold: Ints) -> Ints:
-    n = len(fold)
-    voters, found = np.zeros((FOLDS, n, VOTERS), np.int64), np.zeros((n, FOLDS), np.int64)
-    barred, scratch = np.zeros(columns.shape[1]), np.empty(columns.shape[1])
-    taken = np.empty(n, np.int64)
-    for i in range(n):
-        squared = squared_row(columns, table, i, scratch)
-        taken[0], barred[i], count, wanted = i, np.inf, 1, FOLDS * VOTERS
-        while wanted and count < n:
-            j = nearest(squared, barred, 1.0)[0]
-            taken[count], barred[j], count = j, np.inf, count + 1
-            for f in range(FOLDS):
-                if fold[j] != f and found[i, f] < VOTERS:
-                    voters[f, i, found[i, f]] = j
-                    found[i, f] += 1
-                    wanted -= 1
-        for k in range(count):
-            barred[taken[k]] = 0
+def _voters(design: Design, fold: Ints) -> Ints:
+    columns, n = padded_columns(design), len(fold)
+    voters, squared = np.zeros((FOLDS, n, VOTERS), np.int64), zeros(_ROWS_AT_ONCE, columns.shape[1])
+    for first in range(0, n, _ROWS_AT_ONCE):
+        design.report(first / n)
+        squared_rows(columns, n, first, squared[: n - first])
+        _elect(squared[: n - first], first, fold, voters)
     return voters
+
+
+@kernel
+def _elect(squared: Floats, first: int, fold: Ints, voters: Ints) -> None:
+    """For the points from `first`, whose distances are the rows of `squared`.
+
+    A list of the nearest is enough if it keeps `VOTERS` without any one fold. Else it is doubled.
+    """
+    n = len(fold)
+    near, distances = np.empty(n + 1, np.int64), np.empty(n + 1)
+    for r in range(len(squared)):
+        i, size, lacking = first + r, min(VOTERS + 3, n - 1), True
+        squared[r, i] = np.inf
+        while lacking:
+            filled, limit = 0, np.inf
+            for start in range(0, n, WIDTH):
+                if bits(load(squared, r, start) < limit):
+                    for j in range(start, min(start + WIDTH, n)):
+                        if squared[r, j] < limit:
+                            place = filled
+                            while place and distances[place - 1] > squared[r, j]:
+                                near[place], distances[place] = (
+                                    near[place - 1],
+                                    distances[place - 1],
+                                )
+                                place -= 1
+                            near[place], distances[place] = j, squared[r, j]
+                            filled = min(filled + 1, size)
+                            limit = distances[size - 1] if filled == size else np.inf
+            lacking = False
+            for f in range(FOLDS):
+                found = 0
+                for place in range(filled):
+                    if fold[near[place]] != f and found < VOTERS:
+                        voters[f, i, found] = near[place]
+                        found += 1
+                lacking |= found < VOTERS and size < n - 1
+            size = min(2 * size, n - 1)
 
 
 @kernel
@@ -109,7 +137,7 @@ def _first_codes(plan: Plan, f: int, label: Ints, codes: Floats, owner: Ints) ->
             sizes[c] += 1
     count = 0
     for c in range(2):
-        share = round(CODES * (sizes[c] / (sizes[0] + sizes[1])))
+        share = round(CODES * (sizes[c] / (sizes[ABOVE] + sizes[BELOW])))
         wanted = 1 if pooled[c] == 1 else min(pooled[c], share)
         for t in range(WIDTH):
             for r in range(wanted):

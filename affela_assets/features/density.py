@@ -33,19 +33,23 @@ def exact_density(z: Floats, bandwidth: float, unit: float) -> tuple[Floats, flo
         low, high = min(low, value), max(high, value)
     h = ((high - low) / bandwidth + 6) / (GRID - 1)
     table, density = np.empty(2 * GRID), np.zeros(GRID)
-    for k in range(GRID):
-        table[GRID + k] = table[GRID - k] = math.exp(_LOG_BOOST - (k * h) ** 2 / 2)
-    reach = int(_REACH / h) + 1
+    for k in range(0, 2 * GRID, WIDTH):
+        away = (lane_numbers() + (k - GRID)) * h
+        store(table, k, exp(_LOG_BOOST - away * away / 2))
+    reach, pair = int(_REACH / h) + 1, 2 * WIDTH
     for value in z:
         place = (value - low) / bandwidth + 3
         node = min(int(place / h + 0.5), GRID - 1)
         delta = place - node * h
-        first = max(node - reach, 0) // WIDTH * WIDTH
-        series = exp((lane_numbers() + (first - node)) * (h * delta) - delta * delta / 2)
+        first = max(node - reach, 0) // pair * pair
+        even = exp((lane_numbers() + (first - node)) * (h * delta) - delta * delta / 2)
         growth = math.exp(WIDTH * h * delta)
-        for k in range(first, min(node + reach + 1, GRID), WIDTH):
-            store(density, k, fma(load(table, GRID + k - node), series, load(density, k)))
-            series *= growth
+        odd, growth = even * growth, growth * growth
+        for k in range(first, min(node + reach + 1, GRID), pair):
+            j = k + WIDTH
+            store(density, k, fma(load(table, GRID + k - node), even, load(density, k)))
+            store(density, j, fma(load(table, GRID + j - node), odd, load(density, j)))
+            even, odd = even * growth, odd * growth
     for k in range(GRID):
         density[k] = density[k] / (len(z) * bandwidth * _ROOT_2PI * unit) * math.exp(-_LOG_BOOST)
     return density, h * bandwidth
@@ -71,7 +75,8 @@ def binned_density(z: Floats, bandwidth: float) -> tuple[Floats, float]:
 def sheather_jones(sample: Sample) -> float:
     """The bandwidth of Sheather and Jones (1991) for `sample.z`, as R's `bw.SJ` solves for it."""
     n = len(sample.y)
-    scale = min(1.0, (sample.quantile(0.75) - sample.quantile(0.25)) / 1.349 / sample.sd)
+    quartile_range = np.float64(sample.quantile(0.75) - sample.quantile(0.25))
+    scale = min(1.0, quartile_range / 1.349 / sample.sd)
     width = (sample.ascending[-1] - sample.ascending[0]) * 1.01 / _BINS
     if not (scale > 1e-30 and 0 < width < math.inf):
         raise Undefined(_SPARSE)

@@ -1,8 +1,9 @@
 """Runs the groups over samples that share a design."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -11,12 +12,15 @@ import numpy as np
 from affela_assets.core.records import FeatureBatch, Floats
 from affela_assets.features import inputs
 from affela_assets.features.names import flatten
+from affela_assets.features.progress import Progress
 from affela_assets.features.sample import Design, Sample
-from affela_assets.features.scaling import scale_points, scale_values
+from affela_assets.features.scaling import scale_points, scale_values, scaled_magnitude
 from affela_assets.features.values import Undefined, Value
 
 NO_POINTS = "no point has a finite y"
 OUT_OF_RANGE = "the value is beyond the range of a double"
+# Points from which a sample can take long enough to show progress.
+_LARGE = 2000
 
 # Until glibc has freed one large block, it hands a sample's few megabytes back to the kernel after
 # every call (mallopt(3), M_MMAP_THRESHOLD). Faulting them in again would add a third to the time.
@@ -46,34 +50,49 @@ class Request:
             gathered.setdefault(np.isfinite(y).tobytes(), []).append(row)
         for rows in gathered.values():
             kept = np.isfinite(self.Y[rows[0]])
-            points = self.X if kept.all() else self.X[kept]
+            points = self.X if np.count_nonzero(kept) == len(kept) else self.X[kept]
             grid = inputs.grid(self.blocks, *points.shape)
             if len(points):
                 scaled = scale_points(points, low, high, self.scaling)
                 values = {row: scale_values(self.Y[row][kept], self.scaling) for row in rows}
-                yield Design(*scaled, grid, self.seed, shared=len(rows) > 1), values
+                yield Design(*scaled, grid, self.seed), values
+
+    def samples(self, dialect: str) -> Iterator[tuple[int, Sample]]:
+        """Each row of `Y` that has a finite value, and its sample."""
+        for design, rows in self.designs():
+            for row, y in rows.items():
+                magnitude = scaled_magnitude(self.Y[row], self.scaling)
+                yield row, Sample(design, y, dialect, magnitude)
 
 
-def compute(request: Request, dialect: str, groups: dict[str, tuple[str, ...]]) -> FeatureBatch:
+def compute(
+    request: Request, dialect: str, groups: dict[str, tuple[str, ...]], progress: bool = False
+) -> FeatureBatch:
     """The features of each sample. They do not depend on the other samples, to the last bit."""
     with np.errstate(all="ignore"):
-        return collect(_rows(request, dialect, groups), len(request.Y), flatten(groups))
+        return collect(_rows(request, dialect, groups, progress), len(request.Y), flatten(groups))
+
+
+@cache
+def _group(name: str) -> Callable[[Sample], list[Value]]:
+    return import_module(f"affela_assets.features.groups.{name}").compute
 
 
 def _rows(
-    request: Request, dialect: str, groups: dict[str, tuple[str, ...]]
+    request: Request, dialect: str, groups: dict[str, tuple[str, ...]], shown: bool
 ) -> Iterator[tuple[int, list[Value]]]:
-    for design, rows in request.designs():
-        modules = [import_module(f"affela_assets.features.groups.{group}") for group in groups]
-        for row, y in rows.items():
-            sample = Sample(design, y, dialect)
-            found: list[Value] = []
-            for module, names in zip(modules, groups.values(), strict=True):
-                try:
-                    found += module.compute(sample)
-                except Undefined as why:
-                    found += [str(why)] * len(names)
-            yield row, found
+    progress = Progress(list(groups)) if shown and len(request.X) >= _LARGE else None
+    for row, sample in request.samples(dialect):
+        found: list[Value] = []
+        for position, (group, names) in enumerate(groups.items()):
+            if progress:
+                sample.design.report = progress
+                progress.begin(position)
+            try:
+                found += _group(group)(sample)
+            except Undefined as why:
+                found += [str(why)] * len(names)
+        yield row, found
 
 
 def collect(rows: Iterable[tuple[int, list[Value]]], count: int, names: list[str]) -> FeatureBatch:

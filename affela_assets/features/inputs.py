@@ -17,10 +17,13 @@ MAX_COORDINATE = 1e100
 # flacco's own limit. A sample with more points than this may have a cell per point.
 MAX_CELLS = 25_000
 MAX_BLOCKS = 1_000_000
+_SCALINGS = get_args(Scaling)
 
 
 def numbers(name: str, given: Any) -> Floats:
     """`given` as an array of doubles, which may share memory with it."""
+    if type(given) is np.ndarray and given.dtype == np.float64:
+        return given
     try:
         if hasattr(given, "isna"):  # pandas, whose own missing value NumPy cannot convert
             given = given.to_numpy(na_value=np.nan) if np.any(given.isna()) else given
@@ -44,7 +47,7 @@ def points(given: Any) -> Floats:
         raise InputError(f"X has {shape[1]:,} dimensions; the limit is {MAX_DIM}")
     X = numbers("X", given)
     usable = np.abs(X) <= MAX_COORDINATE
-    if not usable.all():
+    if np.count_nonzero(usable) < X.size:
         row, column = np.argwhere(~usable)[0]
         raise InputError(
             f"X must be finite and within ±{MAX_COORDINATE:g}, "
@@ -53,7 +56,19 @@ def points(given: Any) -> Floats:
     return X
 
 
+def values_at(X: Floats, given: Any) -> Floats:
+    """One value for each of the points `X`, as a row `[1, n]`."""
+    values = numbers("y", given)
+    if values.shape not in ((len(X),), (len(X), 1)):
+        raise InputError(
+            f"y must hold one value for each of the {len(X)} points, but has shape {values.shape}"
+        )
+    return values.reshape(1, -1)
+
+
 def per_axis(name: str, given: Any, dim: int) -> Floats:
+    if type(given) in (int, float) and abs(given) <= MAX_COORDINATE:
+        return np.full(dim, float(given))
     array = numbers(name, given)
     if array.shape not in ((), (1,), (dim,)) or not (np.abs(array) <= MAX_COORDINATE).all():
         raise InputError(
@@ -67,10 +82,10 @@ def box(X: Floats, lower: Any, upper: Any) -> tuple[Floats | None, Floats | None
     """The bounds that were given, one per axis, once they are known to hold every point."""
     low = None if lower is None else per_axis("lower", lower, X.shape[1])
     high = None if upper is None else per_axis("upper", upper, X.shape[1])
-    if low is not None and high is not None and (low > high).any():
+    if low is not None and high is not None and np.count_nonzero(low > high):
         raise InputError(f"lower exceeds upper on axis {np.argmax(low > high)}")
     for name, bound, beyond in (("lower", low, np.less), ("upper", high, np.greater)):
-        if bound is not None and (outside := beyond(X, bound)).any():
+        if bound is not None and np.count_nonzero(outside := beyond(X, bound)):
             row, column = np.argwhere(outside)[0]
             raise InputError(
                 f"X[{row}, {column}] is {X[row, column]}, beyond the {name} bound {bound[column]}"
@@ -82,17 +97,25 @@ def grid(blocks: Any, n: int, dim: int) -> Ints:
     """Blocks per axis: those given, or a number that suits `n` points."""
     if blocks is None:
         return np.full(dim, default_blocks(n, dim))
+    if type(blocks) is int and 1 <= blocks <= MAX_BLOCKS:
+        return np.full(dim, blocks)
     given = per_axis("blocks", blocks, dim)
     if given.min() < 1 or given.max() > MAX_BLOCKS or (given % 1).any():
         raise InputError(f"blocks must be whole numbers from 1 to {MAX_BLOCKS:,}, not {blocks!r}")
     return given.astype(np.int64)
 
 
-def default_blocks(n: int, dim: int) -> int:
-    """pflacco's choice where it accepts its own; else up to 3, with no more cells than points."""
+def advised_blocks(n: int, dim: int) -> int:
+    """pflacco's choice, which swaps the base and the exponent of the number of cells."""
     blocks = 1
     while 3 * max(dim, 2) ** (blocks + 1) < n:
         blocks += 1
+    return blocks
+
+
+def default_blocks(n: int, dim: int) -> int:
+    """pflacco's choice where it accepts its own; else up to 3, with no more cells than points."""
+    blocks = advised_blocks(n, dim)
     if blocks >= 3 and blocks**dim <= max(MAX_CELLS, n):
         return blocks
     return next((fewer for fewer in (3, 2) if fewer**dim <= n), 1)
@@ -106,14 +129,14 @@ def grid_too_large(blocks: Ints, n: int) -> str | None:
 
 
 def check_scaling(scaling: object) -> None:
-    if scaling not in get_args(Scaling):
-        raise unknown("scaling", scaling, get_args(Scaling))
+    if scaling not in _SCALINGS:
+        raise unknown("scaling", scaling, _SCALINGS)
 
 
-def warn_of_non_finite(Y: Floats) -> None:
+def warn_of_non_finite(Y: Floats, depth: int = 3) -> None:
     """One warning that counts the rows which will be left out of the samples `Y[m, n]`."""
     missing = ~np.isfinite(Y)
-    if missing.any():
+    if np.count_nonzero(missing):
         among = f", in {missing.any(axis=1).sum()} of {len(Y)} samples" if len(Y) > 1 else ""
         message = f"left out {missing.sum()} of {Y.size} rows whose y is not finite{among}"
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=depth)

@@ -2,8 +2,20 @@
 
 import math
 
+import numpy as np
+
 from affela_assets.core.jit import kernel
+from affela_assets.core.lanes import WIDTH
 from affela_assets.core.records import Floats
+
+
+@kernel
+def aligned(rows: int, columns: int) -> Floats:
+    """`lanes.zeros`, for kernels too."""
+    width = -(-columns // WIDTH) * WIDTH
+    memory = np.zeros(rows * width + WIDTH)
+    skip = -np.int64(memory.ctypes.data) // 8 % WIDTH
+    return memory[skip : skip + rows * width].reshape(rows, width)
 
 
 @kernel
@@ -12,7 +24,7 @@ def cholesky(matrix: Floats, least: float) -> float:
 
     Returns the log determinant, or NaN if a pivot is not above `least`.
     """
-    log_determinant = 0.0
+    log_determinant, product = 0.0, 1.0
     for i in range(len(matrix)):
         for j in range(i + 1):
             rest = matrix[i, j]
@@ -22,10 +34,12 @@ def cholesky(matrix: Floats, least: float) -> float:
                 matrix[i, j] = rest * matrix[j, j]
             elif rest > least:
                 matrix[i, i] = 1 / math.sqrt(rest)
-                log_determinant += math.log(rest)
+                product *= rest
+                if not 1e-100 < product < 1e100:
+                    log_determinant, product = log_determinant + math.log(product), 1.0
             else:
                 return math.nan
-    return log_determinant
+    return log_determinant + math.log(product)
 
 
 @kernel

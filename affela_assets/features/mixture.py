@@ -28,6 +28,8 @@ from affela_assets.features.discriminants import FOLDS
 from affela_assets.features.linalg import cholesky, whiten
 
 ITERATIONS = 5
+# The row of ones. Its weighted sum is a subclass's size, and its coefficient a line's constant.
+_ONES = 0
 # The covariance is singular when a pivot is below this; the variables have unit variance.
 _SINGULAR = 1e-13
 
@@ -36,7 +38,7 @@ def prepare(Z: Floats, fold: Ints) -> tuple[Floats, Floats]:
     """`Z[n, d]` as padded rows under a row of ones, and each training set's sum of squares."""
     n, dim = Z.shape
     rows = zeros(dim + 1, n)
-    rows[0, :n], rows[1:, :n] = 1.0, Z.T
+    rows[_ONES, :n], rows[1:, :n] = 1.0, Z.T
     held_out = np.array([Z[fold == f].T @ Z[fold == f] for f in range(FOLDS)])
     return rows, held_out.sum(axis=0) - held_out
 
@@ -101,9 +103,9 @@ def _fit(squares: Floats, sums: Floats, lines: Floats) -> bool:
     count, dim = len(sums), len(squares)
     within, means, size = np.empty((dim, dim)), np.zeros((dim, count)), 0.0
     for r in range(count):
-        size += sums[r, 0]
-        for i in range(dim if sums[r, 0] > 0 else 0):
-            means[i, r] = sums[r, i + 1] / sums[r, 0]
+        size += sums[r, _ONES]
+        for i in range(dim if sums[r, _ONES] > 0 else 0):
+            means[i, r] = sums[r, i + 1] / sums[r, _ONES]
     for i in range(dim):
         for j in range(i + 1):
             rest = squares[i, j]
@@ -114,10 +116,10 @@ def _fit(squares: Floats, sums: Floats, lines: Floats) -> bool:
         return False
     whiten(within, means, count)
     for r in range(count):
-        lines[r, 0] = math.log(sums[r, 0])
+        lines[r, _ONES] = math.log(sums[r, _ONES])
         for i in range(dim - 1, -1, -1):
             rest = means[i, r]
-            lines[r, 0] -= rest**2 / 2
+            lines[r, _ONES] -= rest**2 / 2
             for k in range(i + 1, dim):
                 rest -= within[k, i] * lines[r, k + 1]
             lines[r, i + 1] = rest * within[i, i]
@@ -130,7 +132,7 @@ def _share_out(rows: Floats, known: Ints, owner: Ints, lines: Floats, weights: F
     for j in range(0, rows.shape[1], WIDTH):
         highest, mass = spread(-1e300), spread(1e-300)
         for r in range(len(lines)):
-            score = spread(lines[r, 0])
+            score = spread(lines[r, _ONES])
             for k in range(1, len(rows)):
                 score = fma(lines[r, k], load(rows, k, j), score)
             score = where(load(known, j) == owner[r], score, -np.inf)

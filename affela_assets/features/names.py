@@ -56,14 +56,18 @@ NAMES: dict[str, dict[str, tuple[str, ...]]] = {
     for dialect, own in _OWN.items()
 }
 
+# Groups that are computed only when they are named.
+_FITNESS_DISTANCE = "fd_correlation fd_cov distance_mean distance_std fitness_mean fitness_std"
+ON_REQUEST = {"fitness_distance": tuple(f"fitness_distance.{n}" for n in _FITNESS_DISTANCE.split())}
+
 
 def select(dialect: str, groups: str | Iterable[str] | None) -> dict[str, tuple[str, ...]]:
-    """The chosen groups with their feature names, in the dialect's order. None is every group."""
+    """The chosen groups with their features, in the dialect's order. None is the usual ones."""
     if not isinstance(dialect, str) or dialect not in NAMES:
         raise unknown("dialect", dialect, NAMES)
-    known = NAMES[dialect]
     if groups is None:
-        return known
+        return NAMES[dialect]
+    known = NAMES[dialect] | ON_REQUEST
     several = isinstance(groups, Iterable) and not isinstance(groups, str)
     chosen = [str(group) for group in groups] if several else [str(groups)]
     for group in chosen:

@@ -9,13 +9,19 @@ import sys
 import time
 import warnings
 from contextlib import redirect_stdout
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
 VERSION = "1.2.2"
-FUNCTIONS = {"disp": "dispersion", "ela_distr": "ela_distribution", "ic": "information_content"}
+FUNCTIONS = {
+    "disp": "dispersion",
+    "ela_distr": "ela_distribution",
+    "ic": "information_content",
+    "fitness_distance": "fitness_distance_correlation",
+}
 CELL_GROUPS = ("cm_angle", "cm_conv", "cm_grad", "limo")
 
 
@@ -32,6 +38,8 @@ def calculate(tool: Any, group: str, job: dict[str, Any], y: list[float]) -> dic
     if group in CELL_GROUPS:
         box = {"lower_bound": job["lower"], "upper_bound": job["upper"]}
         options = {**box, "blocks": job["blocks"], "force": True}
+    if group == "fitness_distance":
+        tool = import_module("pflacco.misc_features")
     function = getattr(tool, f"calculate_{FUNCTIONS.get(group, group)}")
     features = function(np.array(job["X"]), np.array(y), **options)
     return {name: None if value is None else float(value) for name, value in features.items()}

@@ -1,42 +1,33 @@
-"""Order statistics of many numbers, from the few that a probe shows to lie near them."""
-
-import math
+"""Order statistics by quickselect (Hoare, 1961), eight numbers at a time."""
 
 import numpy as np
 
 from affela_assets.core.jit import kernel
-from affela_assets.core.lanes import WIDTH, append, load, spread, total, where
+from affela_assets.core.lanes import WIDTH, append, load, spread, store, total, where
 from affela_assets.core.records import Floats
-
-STRIDE = 61
-_PROBE_FROM = 4096
-
-
-def at_ranks(values: Floats, low: int, high: int) -> tuple[float, float]:
-    """`sorted(values)[low]` and `[high]`, where `high` is `low` or the next. Reorders `values`."""
-    if len(values) >= _PROBE_FROM:
-        probe = np.sort(values[::STRIDE])
-        centre, margin = low // STRIDE, int(2 * math.sqrt(len(probe)))  # Four standard errors.
-        edges = probe[max(centre - margin, 0)], probe[min(centre + margin, len(probe) - 1)]
-        near, below = _between(values, *edges)
-        if below <= low and high < below + len(near):
-            values, low, high = near, low - below, high - below
-    values.partition(high)
-    return values[: low + 1].max(), values[high]
 
 
 @kernel
-def _between(values: Floats, least: float, most: float) -> tuple[Floats, int]:
-    """The values from `least` to `most`, and how many are smaller."""
-    near, count, smaller = np.empty(len(values) + WIDTH), 0, spread(0)
-    whole = len(values) // WIDTH * WIDTH
-    for j in range(0, whole, WIDTH):
-        some = load(values, j)
-        smaller += where(some < least, 1, 0)
-        count = append(near, count, (some >= least) & (some <= most), some)
-    below = total(smaller)
-    for value in values[whole:]:
-        below += value < least
-        near[count] = value
-        count += least <= value <= most
-    return near[:count], below
+def select(values: Floats, count: int, rank: int) -> tuple[float, float]:
+    """`sorted(values[:count])[rank - 1]`, or −∞ at rank 0, and `[rank]`.
+
+    The values must be finite. They are overwritten, and so is one more vector after them.
+    """
+    before = -np.inf
+    while True:
+        store(values, count, np.inf)
+        a, b, c = values[0], values[count // 2], values[count - 1]
+        pivot, smaller, equal = max(min(a, b), min(max(a, b), c)), spread(0), spread(0)
+        for j in range(0, count, WIDTH):
+            smaller += where(load(values, j) < pivot, 1, 0)
+            equal += where(load(values, j) == pivot, 1, 0)
+        below, through, kept = total(smaller), total(smaller + equal), 0
+        if below <= rank < through:
+            for j in range(count if rank == below else 0):
+                before = max(before, values[j] if values[j] < pivot else before)
+            return before if rank == below else pivot, pivot
+        low, high = (-np.inf, pivot) if rank < below else (pivot, np.inf)
+        for j in range(0, count, WIDTH):
+            some = load(values, j)
+            kept = append(values, kept, (some > low) & (some < high), some)
+        count, before, rank = kept, max(before, low), rank if rank < below else rank - through

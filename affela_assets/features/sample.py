@@ -1,8 +1,8 @@
 """What the groups work on: a design, which samples can share, and one problem's values at it."""
 
 import math
+import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
@@ -12,45 +12,37 @@ from affela_assets.core.records import Floats, Ints
 
 T = TypeVar("T")
 
+# The relative error that a few operations leave in a computed value.
+ROUNDING = 8 * sys.float_info.epsilon
 
-@dataclass(eq=False)
+
+def _silent(share: float) -> None:
+    pass
+
+
 class Design:
-    """Points `X[n, d]` in a box with a grid. `shared` says that several samples will use them."""
+    """Points `X[n, d]` in a box with a grid. Long passes over them `report` the share done.
 
-    X: Floats
-    lower: Floats
-    upper: Floats
-    blocks: Ints
-    seed: int = 0
-    shared: bool = False
-    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    `columns` is X transposed, so that loops over points vectorise, and `centred` is about its
+    `centre`. In `standard` each variable has the standard deviation 1, or is all zero.
+    """
 
-    @cached_property
-    def columns(self) -> Floats:
-        """`X` transposed, so that loops over points vectorise."""
-        return np.array(self.X.T, order="C")
-
-    @cached_property
-    def centre(self) -> Floats:
+    def __init__(
+        self, X: Floats, lower: Floats, upper: Floats, blocks: Ints, seed: int = 0
+    ) -> None:
+        self.X, self.lower, self.upper, self.blocks, self.seed = X, lower, upper, blocks, seed
+        self.report: Callable[[float], None] = _silent
+        self.memo: dict[Any, Any] = {}
+        self.columns = np.array(X.T, order="C")
         # Measured from the first point, so that a constant variable centres to exactly zero.
-        return self.X[0] + (self.columns - self.columns[:, :1]).mean(axis=1)
+        self.centre = X[0] + np.add.reduce(self.columns - self.columns[:, :1], 1) / len(X)
+        self.centred = self.columns - self.centre[:, None]
+        self.sd = np.sqrt(np.vecdot(self.centred, self.centred) / max(len(X) - 1, 1))
+        self.standard = self.centred / (self.sd + (self.sd == 0))[:, None]
 
     @cached_property
-    def centred(self) -> Floats:
-        return self.columns - self.centre[:, None]
-
-    @cached_property
-    def scatter(self) -> Floats:
-        return self.centred @ self.centred.T
-
-    @cached_property
-    def sd(self) -> Floats:
-        return np.sqrt(self.scatter.diagonal() / max(len(self.X) - 1, 1))
-
-    @cached_property
-    def standard(self) -> Floats:
-        """`[d, n]`: each variable with mean 0 and standard deviation 1, or all zero."""
-        return self.centred / np.where(self.sd > 0, self.sd, 1.0)[:, None]
+    def correlations(self) -> Floats:
+        return self.standard @ self.standard.T / max(len(self.X) - 1, 1)
 
 
 def per_design(function: Callable[..., T]) -> Callable[..., T]:
@@ -67,25 +59,32 @@ def per_design(function: Callable[..., T]) -> Callable[..., T]:
 
 
 class Sample:
-    """Finite values `y[n]` at a design. `z` is y standardised, or zero if y is constant."""
+    """Finite values `y[n]` at a design. `z` is y standardised, or zero if y is constant.
 
-    def __init__(self, design: Design, y: Floats, dialect: str) -> None:
+    `rounding` is the error that z may have from y's digits alone. If y was shifted towards zero,
+    `magnitude` says how large it was before.
+    """
+
+    def __init__(self, design: Design, y: Floats, dialect: str, magnitude: float = 0.0) -> None:
         self.design = design
         self.y = y
         self.flacco = dialect == "flacco"
-        self.ascending = np.sort(y)
+        self.memo: dict[Any, Floats] = {}
+        self.order = y.argsort()
+        self.ascending = y[self.order]
         low, high = float(self.ascending[0]), float(self.ascending[-1])
         self.constant = low == high
         if self.constant:
-            self.mean, self.sd, self.z = low, 0.0, np.zeros(len(y))
+            self.mean, self.sd, self.z, self.rounding = low, 0.0, np.zeros(len(y)), 0.0
             return
         # Dividing by a power of two is exact, and keeps the squares of any y in range.
         unit = math.ldexp(0.5, math.frexp(max(-low, high))[1])
         raised = y / unit - low / unit
-        mean = raised.sum() / len(y)
+        mean = float(np.add.reduce(raised)) / len(y)
         centred = raised - mean
-        sd = math.sqrt(centred @ centred / (len(y) - 1))
+        sd = math.sqrt(centred.dot(centred) / (len(y) - 1))
         self.mean, self.sd, self.z = (mean + low / unit) * unit, sd * unit, centred / sd
+        self.rounding = ROUNDING * (max(-low, high, magnitude) / unit) / sd
 
     def quantile(self, share: float) -> float:
         """Linear interpolation, rounded as R or NumPy rounds it: points are compared with it."""
@@ -93,7 +92,7 @@ class Sample:
         if self.flacco:
             place = (place + 1) - 1
         index, weight = int(place), place % 1
-        low, high = self.ascending[index], self.ascending[math.ceil(place)]
+        low, high = self.ascending.item(index), self.ascending.item(math.ceil(place))
         if low == high:
             return low
         if self.flacco or math.isinf(high - low):

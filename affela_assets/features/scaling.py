@@ -9,6 +9,8 @@ def scale_points(
     X: Floats, lower: Floats | None, upper: Floats | None, scaling: str
 ) -> tuple[Floats, Floats, Floats]:
     """New points and their box. A bound that is None is the sample's extreme."""
+    if scaling != "minmax" and lower is not None and upper is not None:
+        return np.array(X, order="C"), lower, upper
     columns = np.ascontiguousarray(X.T)
     least, most = columns.min(axis=1), columns.max(axis=1)
     lower = least if lower is None else lower
@@ -17,6 +19,15 @@ def scale_points(
         return np.array(X, order="C"), lower, upper
     span = np.where(most > least, most - least, 1.0)
     return np.array((X - least) / span, order="C"), (lower - least) / span, (upper - least) / span
+
+
+def scaled_magnitude(y: Floats, scaling: str) -> float:
+    """How large y's largest value would be after the scaling, had that not shifted it."""
+    if scaling != "minmax":
+        return 0.0
+    finite = y[np.isfinite(y)]
+    low, high = float(finite.min()) / 2, float(finite.max()) / 2
+    return max(-low, high) / ((high - low) or np.inf)
 
 
 def scale_values(y: Floats, scaling: str) -> Floats:

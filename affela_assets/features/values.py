@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from affela_assets.core.records import Floats
 
 Value = float | str
@@ -30,6 +32,6 @@ def ratio(above: Value, below: Value, if_zero: str) -> Value:
 def mean_and_sd(numbers: Floats) -> tuple[float, float]:
     """The mean and the n − 1 standard deviation, NaN where there are too few numbers."""
     count = len(numbers)
-    mean = numbers.sum() / count
+    mean = np.add.reduce(numbers) / count
     centred = numbers - mean
-    return mean, math.sqrt(centred @ centred / (count - 1)) if count > 1 else math.nan
+    return mean, math.sqrt(centred.dot(centred) / (count - 1)) if count > 1 else math.nan

@@ -68,9 +68,9 @@ def against_peers():
     their_groups = {name.partition(".")[0] for name in shared}
     rows = []
     for work, dim, groups, peer, theirs, asked, target in (
-        ("11 groups", 5, ALL, "pflacco", pflacco_seconds, ALL, 500),
-        ("7 non-cell groups", 10, NON_CELL, "pflacco", pflacco_seconds, NON_CELL, 150),
-        (f"{len(shared)} shared features", 5, their_groups, "orivex", orivex_seconds, shared, 15),
+        ("11 groups", 5, ALL, "pflacco", pflacco_seconds, ALL, 1500),
+        ("7 non-cell groups", 10, NON_CELL, "pflacco", pflacco_seconds, NON_CELL, 500),
+        (f"{len(shared)} shared features", 5, their_groups, "orivex", orivex_seconds, shared, 35),
     ):
         samples = [sample(500, dim, k) for k in range(SAMPLES)]
         pairs = [(ours(X, y, "pflacco", groups), theirs(X, y, asked)) for X, y in samples]
@@ -109,6 +109,16 @@ def growth():
     show("Every flacco group", header, rows)
 
 
+def largest():
+    """Each group alone, so that what they share is counted in each."""
+    X, y = sample(50_000, 50, 0)
+    rows = [
+        (name, f"{cpu_seconds(lambda groups=groups: ela(X, y, groups=groups)):.1f}")
+        for name, groups in (("all", None), *((group, group) for group in NAMES["flacco"]))
+    ]
+    show("50,000 points at d = 50, flacco's dialect", ("Groups", "Seconds"), rows)
+
+
 def main():
     with threadpool_limits(1):
         ela(*sample(100, 2, 0))  # loads the kernels, and SciPy's BLAS for the next limit to see
@@ -116,6 +126,7 @@ def main():
             against_peers()
             batches()
             growth()
+            largest()
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from affela_assets import ela
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import SampleBatch
 from affela_assets.core.registry import build
-from affela_assets.features import distances
+from affela_assets.features import distances, progress
 from affela_assets.features.inputs import default_blocks
 from affela_assets_tests.features.samples import DIALECTS, NON_CELL, differences, rugged
 
@@ -176,6 +176,17 @@ def test_a_shared_design_is_toured_once(monkeypatch):
     monkeypatch.setattr(distances, "_walk", lambda *given: walks.append(1) or walk(*given))
     build("feature_set", "ela").compute(SampleBatch(X, np.array([Y, -Y, Y**2]), -BOX, BOX))
     assert len(walks) == 1
+
+
+def test_a_slow_sample_shows_its_progress(monkeypatch, capsys):
+    large = rugged(2000, 40)
+    ela(*large, groups=["disp", "nbc"])
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    ela(*large, groups=["disp", "nbc"], progress=False)
+    assert capsys.readouterr() == ("", "")
+    ela(*large, groups=["disp", "nbc"])
+    out, err = capsys.readouterr()
+    assert not out and "nbc (group 2 of 2), 64% of a pass" in err
 
 
 def test_the_feature_sets_bounds_and_blocks():

@@ -2,25 +2,30 @@
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 from scipy.stats import gaussian_kde
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import PolynomialFeatures
 
 from affela_assets import ela
+from affela_assets.features import codebooks, distances, pair_distances
 from affela_assets.features.density import exact_density
 from affela_assets.features.discriminants import stratified_folds
-from affela_assets.features.groups import disp
-from affela_assets.features.ranks import STRIDE, at_ranks
-from affela_assets_tests.features.samples import DIALECTS, cell_of, rugged
+from affela_assets.features.ranks import select
+from affela_assets.features.sample import Design
+from affela_assets_tests.features.samples import DIALECTS, cell_of, differences, rugged
 
 
-@pytest.mark.parametrize("limit", [disp.MAX_PAIRS, 4000], ids=["held", "streamed"])
+@pytest.mark.parametrize("trouble", [None, "too many to hold", "bracket low", "bracket high"])
 @pytest.mark.parametrize("dialect", DIALECTS)
 @pytest.mark.parametrize(("n", "decimals"), [(150, 9), (152, 9), (151, 0)])
-def test_dispersion(n, decimals, dialect, limit, monkeypatch):
-    monkeypatch.setattr(disp, "MAX_PAIRS", limit)
+def test_dispersion(n, decimals, dialect, trouble, monkeypatch):
+    if trouble == "too many to hold":
+        monkeypatch.setattr(pair_distances, "MAX_HELD", 50)
+    elif trouble:
+        missed = (1.0, 2.0) if trouble == "bracket low" else (90.0, 99.0)
+        monkeypatch.setattr(pair_distances, "_bracket", lambda *_: missed)
     X, y = rugged(n, 2)
     X = X.round(decimals)
     best, every = (pdist(points) for points in (X[y <= np.quantile(y, 0.25)], X))
@@ -31,12 +36,39 @@ def test_dispersion(n, decimals, dialect, limit, monkeypatch):
     assert found["disp.diff_median_25"] == pytest.approx(np.median(best) - np.median(every), 1e-12)
 
 
-@pytest.mark.parametrize("misleading", [False, True])
-@pytest.mark.parametrize("low", [0, 4000, 9001])
-def test_order_statistics(low, misleading):
-    values = np.random.default_rng(low).random(9003)
-    values[::STRIDE] += misleading
-    assert at_ranks(values.copy(), low, low + 1) == tuple(np.sort(values)[low : low + 2])
+@pytest.mark.parametrize("levels", [3, 50, 10**9])
+def test_order_statistics(levels):
+    generator = np.random.default_rng(levels)
+    for count in (1, 2, 8, 9, 1003):
+        values = generator.integers(levels, size=count + 8).astype(float)
+        ordered = [-np.inf, *np.sort(values[:count])]
+        for rank in range(0, count, 1 + count // 100):
+            assert select(values.copy(), count, rank) == (ordered[rank], ordered[rank + 1])
+
+
+@pytest.mark.parametrize("decimals", [0, 9])
+def test_the_tour_and_the_voters(decimals):
+    X = rugged(90, 3)[0].round(decimals)
+    design, table = Design(X, X.min(axis=0), X.max(axis=0), np.ones(3, int)), squareform(pdist(X))
+    np.fill_diagonal(table, np.inf)
+    order = [7]
+    while len(order) < len(X):
+        order.append(np.where(np.isin(np.arange(len(X)), order), np.inf, table[order[-1]]).argmin())
+    walked = distances.tour(design, 7)
+    assert walked.order.tolist() == order
+    np.testing.assert_allclose(walked.to_nearest, table.min(axis=1), rtol=1e-15)
+    fold = np.minimum(np.arange(len(X)) // 3, 9)  # Most points are in one fold.
+    for held, voters in enumerate(codebooks._voters(design, fold)):
+        nearest = np.where(fold == held, np.inf, table).argsort(axis=1, kind="stable")
+        assert voters.tolist() == nearest[:, : codebooks.VOTERS].tolist()
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_tiles_change_nothing(dialect, monkeypatch):
+    X, y = rugged(300, 2)
+    whole = ela(X.round(1), y.round(), dialect)
+    monkeypatch.setattr(distances, "TILE", 64)
+    assert differences(ela(X.round(1), y.round(), dialect), whole, tolerance=1e-12) == {}
 
 
 @pytest.mark.parametrize(("n", "power"), [(5, 1), (300, 1), (300, 9), (5000, 40)])
@@ -53,8 +85,8 @@ def test_density(n, power):
 def test_stratified_folds(seed):
     generator = np.random.default_rng(seed)
     label = (generator.random(generator.integers(90, 200)) < 0.4).astype(np.int64)
-    fold = stratified_folds(label)
-    for number, (_, test) in enumerate(StratifiedKFold(10).split(label, label)):
+    fold = stratified_folds(label, 3 + seed)
+    for number, (_, test) in enumerate(StratifiedKFold(3 + seed).split(label, label)):
         assert np.flatnonzero(fold == number).tolist() == test.tolist()
 
 
@@ -71,7 +103,9 @@ def test_sparse_cells_get_the_shortest_gradient_that_fits():
 
 
 @pytest.mark.parametrize(
-    ("n", "dim", "step"), [(213, 10, 1e-9), (200, 3, 7)], ids=["barely determined", "collinear"]
+    ("n", "dim", "step"),
+    [(213, 10, 1e-9), (200, 3, 7), (1500, 14, 1e-9)],
+    ids=["barely determined", "collinear", "beyond the cache"],
 )
 def test_the_largest_meta_model(n, dim, step):
     X, y = rugged(n, dim)

@@ -26,7 +26,7 @@ AWKWARD = {
     "integer grid": (
         LATTICE,
         (LATTICE**2 * [1, 3]).sum(axis=1) + LATTICE[:, 0],
-        ("nbc.nn_nb.cor", "nbc.nn_nb.sd_ratio"),
+        ("nbc.nn_nb.cor", "nbc.nn_nb.sd_ratio", "ela_meta.lin_simple.coef.max_by", "limo.ratio"),
     ),
     "one dimension": (X[:, :1], Y, ("limo.cor",)),
     "constant variable": (np.c_[X, np.full(200, 0.1)], Y, ("ela_meta", "limo", "pca")),
@@ -63,6 +63,25 @@ def test_constant_y(dialect):
     assert found["ela_meta.lin_simple.intercept"] == 0.1
     assert found["ela_meta.lin_simple.coef.max"] == found["ic.m0"] == 0
     assert found["disp.ratio_median_02"] == 1
+
+
+@pytest.mark.parametrize("scaling", ["none", "minmax"])
+@pytest.mark.parametrize("shift", [0, 10, 100, -1e6])
+@pytest.mark.parametrize(("n", "dim"), [(12, 2), (100, 2), (600, 3), (500, 10)])
+def test_ratios_of_rounding_errors_are_undefined(n, dim, shift, scaling):
+    points, slopes = rugged(n, dim, seed=n)[0], np.arange(1.0, dim + 1) / 3
+    plane = ela(points, points @ slopes + shift, scaling=scaling, blocks=2 if dim < 4 else 1)
+    assert "zero, up to rounding" in plane.reasons["ela_meta.quad_simple.cond"]
+    assert {"limo.sd_ratio.reg", "limo.sd_ratio.norm", "limo.cor.reg"} <= set(plane.reasons)
+    assert plane["ela_meta.lin_simple.coef.max_by_min"] == pytest.approx(dim, rel=0.3)
+    level = ela(points, points[:, 1:] @ slopes[1:] + shift, scaling=scaling, blocks=1)
+    assert {"ela_meta.lin_simple.coef.max_by_min", "limo.ratio.mean"} <= set(level.reasons)
+    assert level["ela_meta.lin_simple.coef.min"] == 0
+
+
+def test_a_small_but_real_coefficient_is_kept():
+    found = ela(X, X**2 @ [1, 1e-10] + 100, groups="ela_meta")
+    assert found["ela_meta.quad_simple.cond"] == pytest.approx(1e10, rel=1e-3)
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

@@ -7,6 +7,7 @@ import numpy as np
 from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats, Ints
 from affela_assets.features.cells import filled
+from affela_assets.features.distances import nearest_among, padded
 from affela_assets.features.sample import Design, Sample, per_design
 from affela_assets.features.values import Undefined, Value, explained, mean_and_sd
 
@@ -17,36 +18,37 @@ def compute(sample: Sample) -> list[Value]:
     cells = filled(sample.design)
     if cells.sizes.max() < LEAST_POINTS:
         raise Undefined("no cell has three points")
-    neighbour, directions = _neighbours(sample.design)
     y = sample.y[cells.order]
-    uphill = np.where(y > y[neighbour], -1.0, 1.0) * directions
-    sums = np.add.reduceat(uphill, cells.edges[:-1], axis=1)
-    homogeneity = np.sqrt((sums * sums).sum(axis=0)) / cells.sizes
-    return explained(
-        mean_and_sd(homogeneity[cells.sizes >= LEAST_POINTS]), "only one cell has three points"
-    )
+    homogeneity = _homogeneity(cells.columns, cells.edges, *_neighbours(sample.design), y)
+    return explained(mean_and_sd(homogeneity), "only one cell has three points")
 
 
 @per_design
 def _neighbours(design: Design) -> tuple[Ints, Floats]:
+    """Each point's nearest in its cell, if the cell counts, and the squared distance to it."""
     cells = filled(design)
-    return _within_cells(cells.columns, cells.edges)
+    columns, starts = padded(cells.columns), cells.edges[:-1].repeat(cells.sizes)
+    spans = starts, starts + (cells.sizes * (cells.sizes >= LEAST_POINTS)).repeat(cells.sizes)
+    return nearest_among(design, columns, np.arange(len(starts)), columns, spans)
 
 
 @kernel
-def _within_cells(columns: Floats, edges: Ints) -> tuple[Ints, Floats]:
-    """Each point's nearest in its cell, and the unit vector to it: zero if they coincide."""
-    dim, n = columns.shape
-    neighbour, directions = np.empty(n, np.int64), np.zeros((dim, n))
+def _homogeneity(
+    columns: Floats, edges: Ints, neighbour: Ints, squared: Floats, y: Floats
+) -> Floats:
+    """Per cell, the length of the mean unit vector that points uphill between nearest points."""
+    found, count, summed = np.empty(len(edges)), 0, np.empty(len(columns))
     for c in range(len(edges) - 1):
-        for i in range(edges[c], edges[c + 1]):
-            neighbour[i], least = i, np.inf
-            for j in range(edges[c], edges[c + 1]):
-                squared = 0.0
-                for k in range(dim):
-                    squared += (columns[k, j] - columns[k, i]) ** 2
-                if squared < least and j != i:
-                    neighbour[i], least = j, squared
-            for k in range(dim if least > 0 else 0):
-                directions[k, i] = (columns[k, neighbour[i]] - columns[k, i]) / math.sqrt(least)
-    return neighbour, directions
+        size = edges[c + 1] - edges[c]
+        if size >= LEAST_POINTS:
+            summed[:] = 0.0
+            for i in range(edges[c], edges[c + 1]):
+                j = neighbour[i]
+                length = math.sqrt(squared[i]) * (-1 if y[i] > y[j] else 1)
+                for k in range(len(columns) if length else 0):
+                    summed[k] += (columns[k, j] - columns[k, i]) / length
+            squares = 0.0
+            for component in summed:
+                squares += component**2
+            found[count], count = math.sqrt(squares) / size, count + 1
+    return found[:count]

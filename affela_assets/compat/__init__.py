@@ -1,0 +1,1 @@
+"""affela's features behind the interfaces of other libraries."""

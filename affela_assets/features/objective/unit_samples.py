@@ -1,0 +1,28 @@
+"""The points that pflacco's `create_initial_sample` draws."""
+
+import warnings
+
+import numpy as np
+from numpy.random import RandomState
+
+from affela_assets.core.records import Floats
+
+KINDS = ("lhs", "random", "sobol")
+# pflacco scrambles its Sobol' points with this, whatever seed it is given.
+_SOBOL_SEED = 50
+
+
+def unit_sample(kind: str, n: int, dim: int, random: RandomState | None) -> Floats:
+    """`[n, dim]` in the unit cube. Sobol' points need no generator."""
+    if kind == "sobol" or random is None:
+        from scipy.stats.qmc import Sobol
+
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The balance properties")
+            return Sobol(dim, seed=_SOBOL_SEED).random(n)
+    uniform = random.rand(n, dim)
+    if kind == "random":
+        return uniform
+    edges = np.linspace(0, 1, n + 1)[:, None]
+    stratified = uniform * np.diff(edges, axis=0) + edges[:-1]
+    return np.column_stack([column[random.permutation(n)] for column in stratified.T])
