@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from affela_assets.assets import samples
+from affela_assets.assets import samples, wording
 from affela_assets.assets.check_keys import CheckKeys
 from affela_assets.assets.concept import Concept
 from affela_assets.assets.embedding_checks import embedding_checks
@@ -131,7 +131,7 @@ class FeaturesJob(ShardJob):
         return self.columns.asset
 
     def description(self) -> str:
-        return f"The feature set {self.columns.name} ({self.feature_set.kind}) on every sample."
+        return f"{wording.component(self.feature_set)} {len(self.columns.names)} features a sample."
 
     def tables(self) -> tuple[Table, Table]:
         return tables(self.columns)

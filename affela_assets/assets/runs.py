@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from affela_assets.assets import wording
 from affela_assets.assets.concept import Concept
 from affela_assets.assets.layout import Layout
 from affela_assets.assets.run_settings import NO_BUDGET, Engine, RunSettings
@@ -66,7 +67,12 @@ class RunsJob(ShardJob):
         return asset(self.algorithm.name)
 
     def description(self) -> str:
-        return f"Runs of {self.algorithm.name} ({self.algorithm.kind}) on every problem and seed."
+        unit = "generations" if self.budget.generations else "evaluations"
+        return (
+            f"{wording.component(self.algorithm)} The best values that {self.algorithm.name} finds "
+            f"in {len(self.seeds)} runs on each problem, of {self.budget.checkpoints[-1]:,} {unit} "
+            f"at d = {self.shard.dim}."
+        )
 
     def tables(self) -> list[Table]:
         return run_tables(self.budget.improvements)

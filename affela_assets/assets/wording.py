@@ -1,7 +1,10 @@
-"""Numbers and names as the findings state them."""
+"""Numbers and names as the findings and descriptions state them."""
 
 import math
+import re
+import sys
 from collections.abc import Sequence
+from typing import Any
 
 
 def number(value: float) -> str:
@@ -31,3 +34,19 @@ def listing(names: Sequence[object], most: int = 4) -> str:
 def in_dimension(dim: int) -> str:
     """`d = 5`. Pooled dimensions are stored as 0."""
     return f"d = {dim}" if dim else "all dimensions"
+
+
+def component(built: Any) -> str:
+    """A study's component by the first sentence of its docs, and the options that it was given."""
+    module = sys.modules.get(built.cls.__module__)
+    # A bundled optimiser's module names the method, and its class explains the options.
+    bundled = built.cls.__module__.startswith("affela_assets.optimizers.")
+    docs = " ".join(((module if bundled else built.cls).__doc__ or "").split("\n\n")[0].split())
+    # A dataclass without a docstring gets its signature for one.
+    first = (
+        ""
+        if docs.startswith(f"{built.cls.__name__}(")
+        else re.split(r"(?<=\.) (?=[A-Z`])", docs)[0]
+    )
+    options = ", ".join(f"{name} = {value}" for name, value in built.options.items())
+    return (first or f"It is a {built.kind}.") + f" Options: {options}." * bool(options)

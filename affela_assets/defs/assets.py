@@ -1,27 +1,27 @@
 """Each stage of a study as a partitioned asset with its checks."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
 import dagster as dg
 
 from affela_assets.assets.study import StudyPipeline
+from affela_assets.assets.wording import listing
+from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import identifier, slug
-from affela_assets.defs import metadata
-from affela_assets.defs.instance import PROCESS_TAG, STUDY_TAG, process_token
+from affela_assets.defs import history, metadata, overview
+from affela_assets.defs.events import asset_key, check_fields, evidence
+from affela_assets.defs.instance import FINGERPRINT_TAG, PROCESS_TAG, STUDY_TAG, process_token
 from affela_assets.engine.job import Produce, compute
 from affela_assets.engine.pipeline import ChecksFailed, Stage
-from affela_assets.warehouse.partitions import CheckResult, Key, Receipt
+from affela_assets.warehouse.partitions import Key
 
 # Partitioned checks and static partition mappings.
 warnings.filterwarnings("ignore", category=dg.PreviewWarning)
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
-
-
-def asset_key(pipeline: StudyPipeline, asset: str) -> dg.AssetKey:
-    return dg.AssetKey([slug(pipeline.name), asset])
 
 
 @cache
@@ -47,29 +47,33 @@ def _dependencies(pipeline: StudyPipeline, stage: Stage) -> Iterator[dg.AssetDep
         yield dg.AssetDep(asset_key(pipeline, asset), partition_mapping=mapping)
 
 
-def _check_result(result: CheckResult) -> dg.AssetCheckResult:
-    return dg.AssetCheckResult(
-        check_name=result.name,
-        passed=result.passed,
-        description=result.detail,
-        severity=dg.AssetCheckSeverity.ERROR if result.blocking else dg.AssetCheckSeverity.WARN,
+@contextmanager
+def plain_failure() -> Iterator[None]:
+    """What the user can put right shows as its message, without the calls that led to it."""
+    try:
+        yield
+    except AffelaError as error:
+        message = str(error)
+    else:
+        return
+    raise dg.Failure(message, allow_retries=False) from None
+
+
+def _require_inputs(pipeline: StudyPipeline, key: Key) -> None:
+    if pipeline.is_done(key) or all(map(pipeline.receipt, pipeline.inputs[key])):
+        return
+    needed = {key}
+    for reader in reversed(pipeline.jobs):
+        if reader in needed and not pipeline.receipt(reader):
+            needed.update(pipeline.inputs[reader])
+    lacking = [k for k in pipeline.jobs if k in needed and k != key and not pipeline.receipt(k)]
+    first, name = {source.asset for source in lacking}, slug(pipeline.name)
+    assets = listing([f"{name}/{asset}" for asset in pipeline.stages if asset in first], 12)
+    raise AffelaError(
+        f"Materialize {assets} first: {key} needs partitions that are missing or "
+        f"outdated, such as {lacking[0]}. Or materialize {name}/{overview.ASSET}, which computes "
+        "all that the study lacks."
     )
-
-
-def _evidence(pipeline: StudyPipeline, receipt: Receipt, computed: bool) -> dict[str, Any]:
-    blobs = pipeline.store.blobs(receipt)
-    evidence = {
-        "dagster/partition_row_count": receipt.tables[0].rows,
-        "computed": computed,
-        "seconds": receipt.seconds,
-        "fingerprint": receipt.fingerprint,
-        "preview": metadata.preview(blobs[0].read()),
-    }
-    drawn = {t.name for t in pipeline.jobs[receipt.key].tables() if metadata.has_pictures(t)}
-    for blob in blobs:
-        if blob.stored.table in drawn:
-            evidence |= metadata.pictures(blob.read())
-    return evidence
 
 
 def stage_asset(
@@ -98,32 +102,40 @@ def stage_asset(
         output_required=False,
         check_specs=[
             dg.AssetCheckSpec(
-                c.name, asset=key, description=c.description, partitions_def=partitions
+                c.name,
+                asset=key,
+                description=c.description,
+                blocking=c.blocking,
+                partitions_def=partitions,
             )
             for c in job.checks()
         ],
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        if publish:
-            pipeline.refuse_taken_name()
-        pipeline.folder.prepare()
-        run_id = context.run.run_id
-        if PROCESS_TAG not in context.run.tags:
-            context.instance.add_run_tags(run_id, run_tags(pipeline))
-        try:
-            receipt, computed = pipeline.materialize(
-                Key(stage.name, context.partition_key), run_id, produce
-            )
-        except ChecksFailed as failure:
-            yield from map(_check_result, failure.results)
-            raise
-        if publish:
-            pipeline.publish()
-        yield dg.MaterializeResult(
+        own = Key(stage.name, context.partition_key)
+        tag_run(pipeline, context, {FINGERPRINT_TAG: pipeline.fingerprints[own]})
+        with plain_failure() if publish else nullcontext():
+            if publish:
+                pipeline.refuse_taken_name()
+                _require_inputs(pipeline, own)
+            pipeline.folder.prepare()
+            try:
+                receipt, computed = pipeline.materialize(own, context.run.run_id, produce)
+            except ChecksFailed as failure:
+                yield from (dg.AssetCheckResult(**check_fields(c)) for c in failure.results)
+                raise
+            if publish:
+                pipeline.publish()
+        result: dg.MaterializeResult[Any] = dg.MaterializeResult(
             data_version=dg.DataVersion(receipt.fingerprint),
-            metadata=_evidence(pipeline, receipt, computed),
-            check_results=[_check_result(result) for result in receipt.checks],
+            metadata=evidence(pipeline, receipt, computed),
+            check_results=[dg.AssetCheckResult(**check_fields(c)) for c in receipt.checks],
         )
+        with history.lock(pipeline):
+            yield result
+            history.settle_checks(pipeline, context.instance, [receipt])
+        if publish:
+            history.update(pipeline, context.instance)
 
     return materialize
 
@@ -132,10 +144,9 @@ def run_tags(pipeline: StudyPipeline) -> dict[str, str]:
     return {STUDY_TAG: slug(pipeline.name), PROCESS_TAG: process_token(pipeline.folder)}
 
 
-def unfinished(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> list[Key]:
-    """What is missing or outdated, or is stored but unknown to the instance; inputs first."""
-    found = []
-    for stage in pipeline.stages.values():
-        recorded = instance.get_materialized_partitions(asset_key(pipeline, stage.name))
-        found += [k for k in stage.keys() if k.partition not in recorded or not pipeline.is_done(k)]
-    return found
+def tag_run(
+    pipeline: StudyPipeline, context: dg.AssetExecutionContext, more: Mapping[str, str]
+) -> None:
+    """A run that Dagster launched says here what it computes, and in which process."""
+    if PROCESS_TAG not in context.run.tags:
+        context.instance.add_run_tags(context.run.run_id, run_tags(pipeline) | dict(more))

@@ -1,9 +1,11 @@
 """The Dagster instance in the data folder, and telling its live runs from its dead ones."""
 
+import multiprocessing
 import os
 import shutil
 import time
 import uuid
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from affela_assets.warehouse.folder import DataFolder, write_atomically
 STUDY_TAG = "affela/study"
 FINGERPRINT_TAG = "affela/fingerprint"
 PROCESS_TAG = "affela/process"
+# On the runs of what finishes a whole study: `affela run`, or the asset `overview`.
+WHOLE_STUDY_TAG = "affela/whole_study"
 
 _LAUNCHED = [
     dg.DagsterRunStatus.NOT_STARTED,
@@ -32,6 +36,7 @@ _START_SECONDS = 300
 def home(folder: DataFolder) -> Path:
     """The instance's folder, created if need be. An existing dagster.yaml is the user's."""
     folder.prepare()
+    folder.studies.mkdir(exist_ok=True)
     directory = folder.root / "dagster"
     with folder.lock("instance"):
         if not (directory / "dagster.yaml").exists():
@@ -71,6 +76,12 @@ def open_instance(folder: DataFolder) -> dg.DagsterInstance:
         instance.all_asset_keys()
         instance.all_instigator_state()
     return instance
+
+
+def served_instance(folder: DataFolder) -> AbstractContextManager[dg.DagsterInstance | None]:
+    """The folder's instance if it has one, but not in a run, which loads the definitions too."""
+    wanted = (folder.root / "dagster" / "history").exists() and not multiprocessing.parent_process()
+    return open_instance(folder) if wanted else nullcontext()
 
 
 @cache

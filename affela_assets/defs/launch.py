@@ -8,7 +8,7 @@ from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.errors import AffelaError, disk_fault
 from affela_assets.core.names import slug
 from affela_assets.defs.assets import run_tags, stage_asset
-from affela_assets.defs.instance import FINGERPRINT_TAG
+from affela_assets.defs.instance import FINGERPRINT_TAG, WHOLE_STUDY_TAG
 from affela_assets.engine.job import Produce, compute
 from affela_assets.warehouse.partitions import Key
 
@@ -46,7 +46,8 @@ def launch(
         result = resolved.execute_in_process(
             instance=instance,
             partition_key=key.partition,
-            tags=run_tags(pipeline) | {FINGERPRINT_TAG: pipeline.fingerprints[key]},
+            tags=run_tags(pipeline)
+            | {FINGERPRINT_TAG: pipeline.fingerprints[key], WHOLE_STUDY_TAG: "true"},
             run_config=_QUIET,
         )
     except Exception as error:

@@ -11,6 +11,10 @@ from affela_assets.warehouse.tables import Table
 
 _PREVIEW_ROWS = 5
 _PREVIEW_COLUMNS = 12
+# Code, which is left as it is; or else a sign that would start markup where it stands.
+_MARKUP = re.compile(
+    r"((?<!`)`[^`|]+`(?!`))|[\\`|]|[*~](?=\S)|(?<![^\W_])_|<(?=\S)|\](?=[(:\[])|&(?=#?\w+;)|^[#>]"
+)
 
 
 def column_schema(table: Table) -> dg.TableSchema:
@@ -25,7 +29,8 @@ def column_schema(table: Table) -> dg.TableSchema:
 
 
 def as_markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|!&~#$])", r"\\\1", " ".join(text.split()))
+    """Only what could be read as markup is escaped, since some pages show the backslashes."""
+    return _MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", " ".join(text.split()))
 
 
 def _cell(value: Any) -> str:
@@ -38,11 +43,12 @@ def _cell(value: Any) -> str:
     return "NULL" if value is None else as_markdown_text(str(value)[:80])
 
 
-def preview(data: pa.Table) -> dg.MarkdownMetadataValue:
+def preview(data: pa.Table, caption: str, most: int = _PREVIEW_ROWS) -> dg.MarkdownMetadataValue:
     names = data.column_names[:_PREVIEW_COLUMNS]
-    rows = data.select(names).slice(0, _PREVIEW_ROWS).to_pylist()
+    rows = data.select(names).slice(0, most).to_pylist()
     lines = [map(_cell, names), ["---"] * len(names), *(map(_cell, r.values()) for r in rows)]
-    return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return dg.MetadataValue.md(f"{as_markdown_text(caption)}\n\n{table}")
 
 
 def has_pictures(table: Table) -> bool:
@@ -51,7 +57,7 @@ def has_pictures(table: Table) -> bool:
 
 def pictures(data: pa.Table) -> dict[str, dg.MarkdownMetadataValue]:
     return {
-        f"figure {number}": dg.MetadataValue.md(
+        f"figure {number}: {row['caption'].partition('. ')[0]}": dg.MetadataValue.md(
             f"![figure](data:image/png;base64,{b64encode(row['png']).decode()})\n\n"
             + as_markdown_text(row["caption"])
         )

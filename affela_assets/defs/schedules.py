@@ -1,55 +1,69 @@
-"""A study's job, and the schedule that fills in what the study lacks."""
+"""The schedule that fills in what a study lacks, a few partitions at a time."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import dagster as dg
-from dagster._core.definitions.assets.graph.asset_graph import AssetGraph
-from dagster._core.definitions.assets.job.asset_job import build_asset_job, get_asset_graph_for_job
 
 from affela_assets.assets.study import StudyPipeline, open_file
 from affela_assets.core.names import slug
+from affela_assets.defs import history, overview
 from affela_assets.defs import instance as runs
-from affela_assets.defs.assets import asset_key, unfinished
+from affela_assets.defs.cores import available_cores
+from affela_assets.defs.events import asset_key
+from affela_assets.warehouse.partitions import Key
 
 MAX_ATTEMPTS = 3
-MAX_IN_FLIGHT = 100
+# About a minute's work, so that little is left in the queue when the schedule is switched off.
+RUNS_A_CORE = 3
+# Dagster's own job of all the assets, the only one whose assets may differ in their partitions.
+_EVERY_ASSET = "__ASSET_JOB"
 
 
-def study_job(pipeline: StudyPipeline, assets: Sequence[dg.AssetsDefinition]) -> dg.JobDefinition:
-    """All the study's assets. `define_asset_job` would refuse them for differing partitions."""
-    graph = get_asset_graph_for_job(AssetGraph.from_assets(assets), dg.AssetSelection.all(), True)
-    return build_asset_job(
-        f"{slug(pipeline.name)}_job",
-        graph,
-        allow_different_partitions_defs=True,
-        description=f"Every asset of the study {slug(pipeline.name)}.",
-        executor_def=dg.in_process_executor,
-    )
+def _under_way(pipeline: StudyPipeline, unfinished: Sequence[dg.DagsterRun]) -> set[Key]:
+    """What is queued or running, whoever launched it."""
+    return {
+        Key(asset.path[-1], run.tags.get("dagster/partition", ""))
+        for run in unfinished
+        for asset in run.asset_selection or ()
+        if asset.path[0] == slug(pipeline.name)
+    }
+
+
+def _is_on(name: str, instance: dg.DagsterInstance) -> bool:
+    states = [s for s in instance.all_instigator_state() if s.instigator_name == name]
+    return not states or any(state.is_running for state in states)
 
 
 def requests(
     loaded: StudyPipeline, instance: dg.DagsterInstance
 ) -> list[dg.RunRequest] | dg.SkipReason:
     """A run for each partition that is missing or outdated, ready, and not under way."""
+    name = slug(loaded.name)
+    runs.close_dead_runs(instance, loaded.folder)
+    unfinished = instance.get_runs(dg.RunsFilter(statuses=runs.UNFINISHED))
+    own = [run for run in unfinished if run.tags.get(runs.STUDY_TAG) == name]
+    under_way = _under_way(loaded, unfinished)
+    whole = any(runs.WHOLE_STUDY_TAG in run.tags for run in own)
+    if whole or Key(overview.ASSET, "") in under_way:
+        return dg.SkipReason("`affela run` or the study's job is under way.")
+    if (room := RUNS_A_CORE * available_cores() - len(under_way)) <= 0:
+        return dg.SkipReason(f"{len(under_way)} runs are under way.")
     # The file may have been edited since the definitions were loaded.
-    pipeline, name = open_file(loaded.path, loaded.folder), slug(loaded.name)
-    runs.close_dead_runs(instance, pipeline.folder)
-
-    def attempts(statuses: list[dg.DagsterRunStatus]) -> Counter[str | None]:
-        found = instance.get_runs(dg.RunsFilter(statuses=statuses, tags={runs.STUDY_TAG: name}))
-        return Counter(run.tags.get(runs.FINGERPRINT_TAG) for run in found)
-
-    under_way, failed = attempts(runs.UNFINISHED), attempts([dg.DagsterRunStatus.FAILURE])
-    pending = unfinished(pipeline, instance)
-    if not pending:
+    pipeline = open_file(loaded.path, loaded.folder)
+    if not (pending := history.unfinished(pipeline)):
         pipeline.publish()
+        history.update(pipeline, instance)
         return dg.SkipReason("The study is complete.")
+    failures = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags={runs.STUDY_TAG: name})
+    failed = Counter(run.tags.get(runs.FINGERPRINT_TAG) for run in instance.get_runs(failures))
+    started = {run.tags.get(runs.FINGERPRINT_TAG) for run in own}
     waiting, chosen = set(pending), []
     for key in pending:
         fingerprint = pipeline.fingerprints[key]
         ready = key in loaded.inputs and waiting.isdisjoint(pipeline.inputs[key])
-        if ready and not under_way[fingerprint] and failed[fingerprint] < MAX_ATTEMPTS:
+        free = key not in under_way and fingerprint not in started
+        if ready and free and failed[fingerprint] < MAX_ATTEMPTS:
             chosen.append(
                 dg.RunRequest(
                     run_key=fingerprint,
@@ -58,9 +72,9 @@ def requests(
                     tags={runs.STUDY_TAG: name, runs.FINGERPRINT_TAG: fingerprint},
                 )
             )
-    if chosen := chosen[: max(0, MAX_IN_FLIGHT - under_way.total())]:
-        return chosen
-    if under_way:
+    if chosen:
+        return chosen[:room]
+    if under_way or own:
         return dg.SkipReason(f"{len(pending)} partitions wait for the runs under way.")
     if waiting - loaded.inputs.keys():
         return dg.SkipReason("The study file has new assets or partitions: reload the definitions.")
@@ -69,10 +83,15 @@ def requests(
     )
 
 
-def backfill_schedule(pipeline: StudyPipeline, job: dg.JobDefinition) -> dg.ScheduleDefinition:
-    @dg.schedule("* * * * *", name=f"{slug(pipeline.name)}_backfill", job=job)
+def backfill_schedule(pipeline: StudyPipeline) -> dg.ScheduleDefinition:
+    name = f"{slug(pipeline.name)}_backfill"
+
+    @dg.schedule("* * * * *", name=name, job_name=_EVERY_ASSET)
     def backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
-        """Each minute, launches what is missing or outdated and has its inputs."""
-        return requests(pipeline, context.instance)
+        """Each minute, launches a few partitions that are missing or outdated and have inputs."""
+        wanted = requests(pipeline, context.instance)
+        if isinstance(wanted, list) and not _is_on(name, context.instance):
+            return dg.SkipReason("The schedule was switched off during this tick.")
+        return wanted
 
     return backfill

@@ -3,13 +3,20 @@
 import dagster as dg
 import pytest
 
-from affela_assets.defs import schedules
+from affela_assets.defs import history, schedules
 from affela_assets.defs.assets import stage_asset
-from affela_assets.defs.instance import FINGERPRINT_TAG, PROCESS_TAG, STUDY_TAG, open_instance
+from affela_assets.defs.instance import (
+    FINGERPRINT_TAG,
+    PROCESS_TAG,
+    STUDY_TAG,
+    WHOLE_STUDY_TAG,
+    open_instance,
+)
 from affela_assets.defs.launch import launch
+from affela_assets.defs.metadata import as_markdown_text
 from affela_assets.defs.repository import all_definitions, study_definitions
 from affela_assets.warehouse.partitions import Key
-from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN
+from affela_assets_tests.platform.harness import FEATURES_ONLY, OWN, WHOLE
 
 ONE_PARTITION = FEATURES_ONLY | {"problems_per_partition": 12}
 
@@ -48,6 +55,74 @@ def test_every_study_loads_beside_a_broken_one(lab):
         "runs_timid",
     }
     assert performance.description and performance.metadata["dagster/column_schema"]
+
+    def described(*key):
+        return graph.get(dg.AssetKey(key)).description
+
+    assert described("demo", "overview").startswith("Start here. Takes about")
+    assert "4 hours" in described("learned_vs_classical", "overview")
+    assert "Seiler" in described("learned_vs_classical", "overview")
+    assert described("demo", "runs_de").startswith("Differential evolution")
+    assert "population = 20" in described("demo", "runs_de")
+    assert not [node.key for node in graph.asset_nodes if "\\" in node.description]
+
+
+def test_users_text_is_not_read_as_markup():
+    assert as_markdown_text("deep_ela, `a_*`: 2 < 3 & [a]") == "deep_ela, `a_*`: 2 < 3 & [a]"
+    escaped = as_markdown_text("![a](b) <b> *c* _d_ e|f &lt;")
+    assert escaped == r"![a\](b) \<b> \*c* \_d_ e\|f \&lt;"
+
+
+def test_checks_are_labelled_blocking_where_they_block(done):
+    graph = load(done).asset_graph
+    labels = {
+        (key.asset_key.path[1], key.name, graph.get(key).blocking) for key in graph.asset_check_keys
+    }
+    stored = set(done.sql("SELECT asset, name, blocking FROM checks"))
+    assert labels == stored | {("overview", "up_to_date", False)}
+    assert {blocking for *_, blocking in stored} == {True, False}
+
+
+def test_a_missing_input_says_what_to_materialize_first(lab, instance):
+    pipeline = lab.open()
+    asset = stage_asset(pipeline, pipeline.stages["features_moments"])
+    result = dg.materialize(
+        [asset], instance=instance, partition_key="bowls_d2_001", raise_on_error=False
+    )
+    [failure] = result.get_step_failure_events()
+    error = failure.step_failure_data.error
+    assert "Materialize tiny/problems and tiny/samples first" in error.message
+    assert not (error.cause or error.context) and "engine" not in "".join(error.stack)
+
+
+def test_an_edit_withdraws_only_the_outdated_partitions_and_undoing_it_restores_them(
+    done, instance
+):
+    def shown(keys):
+        done.write(keys)
+        history.reconcile(done.open(), instance)
+        return instance.get_materialized_partitions(dg.AssetKey(["tiny", "selector_evaluations"]))
+
+    assert len(whole := shown(WHOLE)) == 2
+    assert shown(WHOLE | {"selection": WHOLE["selection"] | {"selectors": {"knn": {"k": 3}}}}) == {
+        "d2__random"
+    }
+    assert shown(WHOLE) == whole
+
+
+def test_the_queue_stays_shallow_and_skips_what_others_have_launched(lab, instance, monkeypatch):
+    def queue(asset, partition, **tags):
+        selection = frozenset([dg.AssetKey(["tiny", asset])])
+        tags = {"dagster/partition": partition} | tags
+        instance.add_run(dg.DagsterRun("other", asset_selection=selection, tags=tags))
+
+    monkeypatch.setattr(schedules, "available_cores", lambda: 1)
+    lab.write(FEATURES_ONLY | {"problems_per_partition": 1})
+    assert len(wanted(loaded := load(lab), instance)) == schedules.RUNS_A_CORE
+    queue("problems", "bowls_d2_000")
+    assert [key.partition for key in wanted(loaded, instance)] == ["bowls_d2_001", "bowls_d2_002"]
+    queue("problems", "bowls_d2_005", **{STUDY_TAG: "tiny", WHOLE_STUDY_TAG: "true"})
+    assert "`affela run`" in wanted(loaded, instance)
 
 
 def test_a_materialization_shows_its_rows_and_checks_and_reaches_sql(lab, instance):

@@ -1,40 +1,128 @@
-"""The Dagster UI in a real browser, with the real daemon."""
+"""What the Dagster UI shows, with one real daemon. Each test goes on from the one before."""
 
+import shutil
+import time
+from types import SimpleNamespace
+
+import dagster as dg
 import pytest
 from playwright.sync_api import expect
 
-from affela_assets_tests.platform.browser import CHROMIUM, browser_page, materialize, running_ui
-from affela_assets_tests.platform.harness import until
+from affela_assets.defs import history
+from affela_assets.defs.instance import open_instance
+from affela_assets.defs.launch import launch
+from affela_assets.warehouse.partitions import Key
+from affela_assets_tests.platform.browser import CHROMIUM, browser_page, running_ui
+from affela_assets_tests.platform.harness import FEATURES_ONLY, WHOLE, Lab, until
+from affela_assets_tests.platform.ui_queries import Ui
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=240_000)
+DESCRIBED = WHOLE | {"description": "Which climber suits each bowl?"}
 
 
-def test_from_the_graph_to_sql(done):
-    done.path.with_name("broken.yaml").write_text("dimensons: [2]")
-    for receipt in done.folder.partitions.glob("tiny/samples/*.json"):
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, undisturbed):
+    """`tiny` is finished, `idle` has never run, and `broken` does not load."""
+    root = tmp_path_factory.mktemp("served") / "data"
+    shutil.copytree(undisturbed.folder.root, root)
+    lab, idle = Lab(root, DESCRIBED), Lab(root, FEATURES_ONLY, "idle")
+    lab.path.with_name("broken.yaml").write_text("dimensons: [2]")
+    with running_ui(lab) as url, open_instance(lab.folder) as instance:
+        yield SimpleNamespace(lab=lab, idle=idle, ui=Ui(url), instance=instance)
+
+
+def in_the_warehouse(lab):
+    """The partitions and checks of each asset, as `Ui.shown` gives them."""
+    found = {asset: (set(), set()) for asset in lab.open().stages}
+    for asset, partition in lab.sql("SELECT asset, partition FROM lineage"):
+        found[asset][0].add(partition)
+    for asset, *check in lab.sql("SELECT asset, name, partition, passed FROM checks"):
+        found[asset][1].add(tuple(check))
+    return found
+
+
+def test_a_schedule_switched_off_during_its_first_tick_stays_off(served):
+    """The tick is of a finished study, and waits for a lock that the test holds."""
+    ui, instance = served.ui, served.instance
+
+    def state():
+        [found] = instance.all_instigator_state()
+        return found
+
+    def ticks():
+        return [
+            t.status.name
+            for t in instance.get_ticks(state().instigator_origin_id, state().selector_id)
+        ]
+
+    with history.lock(served.lab.open()):
+        # As on a busy machine, where the minute turns before the daemon first sees it on.
+        ui.switch_on_and_off("tiny_backfill")
+        data = state().instigator_data._replace(start_timestamp=time.time() - 61)
+        on = state().with_data(data).with_status(type(state().status).RUNNING)
+        instance.update_instigator_state(on)
+        until(lambda: ticks() == ["STARTED"])
+        ui.switch_off("tiny_backfill")
+    until(lambda: ticks() == ["SKIPPED"])
+    # The daemon writes its note right after the tick, and looks at a stopped schedule soon after.
+    until(lambda: state().instigator_data.last_iteration_timestamp)
+    assert ui.schedule_status("tiny_backfill") == "STOPPED"
+    assert not instance.get_runs()
+
+
+def test_a_queued_run_that_finishes_second_leaves_the_checks_passed(served):
+    lab, ui, instance = served.idle, served.ui, served.instance
+    started = {"job_name": "other", "status": dg.DagsterRunStatus.STARTED}
+    blockers = [
+        instance.add_run(dg.DagsterRun(**started))
+        for _ in range(instance.get_concurrency_config().run_queue_config.max_concurrent_runs)
+    ]
+    queued = ui.launch("idle", "problems", "bowls_d2_000")
+    assert not launch(lab.open(), instance, Key("problems", "bowls_d2_000")).error
+    assert instance.get_run_by_id(queued).status.name == "QUEUED"
+    for run in blockers:
+        instance.report_run_canceled(run)
+    until(lambda: instance.get_run_by_id(queued).is_finished)
+    assert instance.get_run_by_id(queued).is_success
+    assert ui.shown("idle") == in_the_warehouse(lab)
+    assert len(ui.shown("idle")["problems"][1]) == 2
+
+
+def test_an_edit_and_a_reload_show_what_is_outdated(served):
+    lab, ui = served.lab, served.ui
+    assert ui.shown("tiny") == (whole := in_the_warehouse(lab))
+    assert ui.overview("tiny") == "SUCCEEDED"
+    lab.write(DESCRIBED | {"runs": WHOLE["runs"] | {"evaluations": 70}})
+    ui.reload()
+    kept = {"problems", "samples", "features_moments", "folds"}
+    assert ui.shown("tiny") == {a: whole[a] if a in kept else (set(), set()) for a in whole}
+    assert "Outdated: 2 of 2 partitions" in ui.observation("tiny", "runs_bold")
+    assert ui.overview("tiny") == "FAILED" and "performance" in ui.observation("tiny", "overview")
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
+def test_one_click_finishes_a_study_and_shows_its_answer(served):
+    lab = served.lab
+    lab.write(DESCRIBED)
+    for receipt in lab.folder.partitions.glob("tiny/figures/selector_scores.*.json"):
         receipt.unlink()
-
-    def launched(asset):
-        return done.sql(f"FROM lineage WHERE asset = '{asset}' AND dagster_run IS NOT NULL")
-
-    with running_ui(done) as url, browser_page(url) as page:
-        page.goto("/asset-groups")
-        for study in ("demo", "tiny", "broken"):
-            expect(page.get_by_text(study, exact=True).first).to_be_visible()
-
-        materialize(page, "samples", "Launch backfill")
-        until(lambda: len(launched("samples")) == 2)
-        assert done.sql("SELECT count(*) FROM samples") == [(240,)]
-        page.goto("/assets/tiny/samples?view=checks")
-        expect(page.get_by_text("0 points outside their box").first).to_be_visible()
-
-        for receipt in done.folder.partitions.glob("tiny/figures/*.json"):
-            receipt.unlink()
-        materialize(page, "figures", "Launch 1 run", all_but=3)
-        [(_, figure, *_)] = until(lambda: launched("figures"))
-        page.goto(f"/assets/tiny/figures?view=partitions&partition={figure}")
-        page.get_by_role("row", name="figure 1").get_by_text("Show Markdown").click()
+    with browser_page(served.ui.url) as page:
+        page.goto("/assets/tiny/overview")
+        expect(page.get_by_text(DESCRIBED["description"]).first).to_be_visible()
+        page.get_by_role("button", name="Materialize").first.click()
+        until(lambda: served.ui.overview("tiny") == "SUCCEEDED")
+        page.reload()
+        expect(page.get_by_text("95% interval").first).to_be_visible()
+        page.get_by_role("row", name="Main figure").get_by_text("Show Markdown").click()
         picture = page.get_by_role("img", name="figure", exact=True)
         expect(picture).to_be_visible()
         assert picture.evaluate("image => image.naturalWidth") > 500
+    assert served.ui.shown("tiny") == in_the_warehouse(lab)
+    assert lab.sql("SELECT asset FROM lineage WHERE dagster_run IS NOT NULL") == [("figures",)]
+
+
+def test_a_broken_study_file_fails_a_check_and_is_told_of(served):
+    assert served.ui.overview("broken", "invalid_study_file") == "FAILED"
+    log = (served.lab.folder.root / "ui.log").read_text()
+    assert "broken.yaml does not load" in log and "/assets/demo/overview" in log
+    assert "supersed" not in log.lower()

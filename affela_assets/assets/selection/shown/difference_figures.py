@@ -7,7 +7,7 @@ from affela_assets.assets import charts
 from affela_assets.assets.charts import BLUE, GREY, ORANGE, Chart, category, layer, quantity
 from affela_assets.assets.concept import Figure, Summary
 from affela_assets.assets.selection.shown.criteria import Criterion
-from affela_assets.assets.selection.shown.differences import BETTER, OPEN, WORSE, hardest
+from affela_assets.assets.selection.shown.paired_differences import BETTER, OPEN, WORSE, hardest
 
 _MOST_FUNCTIONS = 48
 

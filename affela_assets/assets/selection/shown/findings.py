@@ -6,7 +6,7 @@ from typing import Any
 
 from affela_assets.assets.concept import Finding, Summary
 from affela_assets.assets.selection.shown.criteria import Criterion
-from affela_assets.assets.selection.shown.differences import (
+from affela_assets.assets.selection.shown.paired_differences import (
     BETTER,
     PLACE,
     WHO,

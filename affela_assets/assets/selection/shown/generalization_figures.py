@@ -5,7 +5,7 @@ from typing import Any
 from affela_assets.assets import charts
 from affela_assets.assets.charts import Chart, category, layer, quantity
 from affela_assets.assets.concept import Figure, Summary
-from affela_assets.assets.selection.shown.differences import against_baseline
+from affela_assets.assets.selection.shown.paired_differences import against_baseline
 
 _WEIGHT = quantity("unseen_weight", "weight of the unseen class")
 _DOTTED = {"type": "line", "color": "black", "strokeDash": [2, 2], "strokeWidth": 1.6}

@@ -13,9 +13,9 @@ from affela_assets.assets.selection.shown import (
     controls,
     criteria,
     difference_figures,
-    differences,
     findings,
     generalization_figures,
+    paired_differences,
     score_figures,
     search_figures,
     terms,
@@ -34,8 +34,8 @@ def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
     by_function = Summary(
         "The leading selector, by function",
         f"Its {criterion.words} and that of {criterion.rival}, with a paired 95% interval.",
-        differences.sums_by_function(criterion, bbob),
-        derive=differences.by_function,
+        paired_differences.sums_by_function(criterion, bbob),
+        derive=paired_differences.by_function,
     )
 
     picks = criteria.PRECISION if criterion is RANKING_ERROR else criterion
@@ -71,7 +71,7 @@ def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
             f"The {criterion.words} less that of the same selector on {sets[0]}, with a paired 95% "
             f"interval over {units}.",
             paired.sql,
-            derive=partial(differences.against_set, sets[0]),
+            derive=partial(paired_differences.against_set, sets[0]),
         )
         shown += Presentation((findings.feature_sets(between, sets[0], criterion, units),))
         shown += _pairs(between, "feature_set_differences", criterion, sets[0])
@@ -101,8 +101,8 @@ def _against_baseline(criterion: Criterion, units: str) -> Summary:
         "Paired differences from the baseline",
         f"Each selector's {criterion.words} less that of {criterion.rival} on the same problems, "
         f"with a paired 95% interval over {units}.",
-        differences.sums_by_unit(criterion, units),
-        derive=differences.against_baseline,
+        paired_differences.sums_by_unit(criterion, units),
+        derive=paired_differences.against_baseline,
     )
 
 

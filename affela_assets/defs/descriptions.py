@@ -1,0 +1,52 @@
+"""What the UI says of a study before it has run."""
+
+from affela_assets.assets.study import StudyPipeline
+from affela_assets.defs.metadata import as_markdown_text
+from affela_assets.studies.bundled_facts import Facts, facts
+from affela_assets.studies.names import BUNDLED
+
+FIRST_STUDY = "demo"
+
+
+def _known(pipeline: StudyPipeline) -> Facts:
+    return facts().get(pipeline.name, Facts()) if pipeline.path.parent == BUNDLED else Facts()
+
+
+def cost(pipeline: StudyPipeline) -> str:
+    """Such as `Takes about 4 hours on one core.`"""
+    if (minutes := _known(pipeline).core_minutes) is None:
+        return f"It has {len(pipeline.jobs):,} partitions; `affela plan` tells how long they take."
+    return f"Takes about {_duration(minutes)} on one core."
+
+
+def _duration(minutes: float) -> str:
+    count, unit = (round(minutes), "minute") if minutes < 90 else (round(minutes / 60), "hour")
+    return f"{count} {unit}{'s' * (count != 1)}"
+
+
+def _others() -> str:
+    """The other bundled studies, the quickest first, as links."""
+    timed = sorted((f.core_minutes, name) for name, f in facts().items() if f.core_minutes)
+    links = (
+        f"[{name}](/assets/{name}/overview) ({_duration(minutes)})"
+        for minutes, name in timed
+        if name != FIRST_STUDY
+    )
+    return f"The other studies take longer: {', '.join(links)}."
+
+
+def of_study(pipeline: StudyPipeline) -> str:
+    bundled = pipeline.path.parent == BUNDLED
+    start = "Start here. " * (bundled and pipeline.name == FIRST_STUDY)
+    shipped = f" `affela report {pipeline.name}` shows its shipped results without a run."
+    told = pipeline.study.description
+    paragraphs = (
+        f"{start}{cost(pipeline)} {told}"
+        if _known(pipeline).core_minutes
+        else f"{told} {cost(pipeline)}",
+        "Materialize computes all that the study lacks, as `affela run` does. The findings "
+        "then show on the page of its asset overview." + shipped * _known(pipeline).shipped,
+        f"Its file is {pipeline.path}. Reload the definitions after editing it." * (not bundled),
+    )
+    texts = [as_markdown_text(text) for text in paragraphs if text]
+    return "\n\n".join([*texts, *[_others()] * bool(start)])

@@ -1,0 +1,46 @@
+"""What Dagster is told of a stored partition: its metadata and its checks."""
+
+from typing import Any
+
+import dagster as dg
+
+from affela_assets.assets.study import StudyPipeline
+from affela_assets.core.names import slug
+from affela_assets.defs import metadata
+from affela_assets.warehouse.partitions import CheckResult, Receipt
+
+DATA_VERSION_TAG = "dagster/data_version"
+
+
+def asset_key(pipeline: StudyPipeline, asset: str) -> dg.AssetKey:
+    return dg.AssetKey([slug(pipeline.name), asset])
+
+
+def check_fields(result: CheckResult) -> dict[str, Any]:
+    return {
+        "check_name": result.name,
+        "passed": result.passed,
+        "description": result.detail,
+        "severity": dg.AssetCheckSeverity.ERROR if result.blocking else dg.AssetCheckSeverity.WARN,
+    }
+
+
+def evidence(
+    pipeline: StudyPipeline, receipt: Receipt, computed: bool, preview: bool = True
+) -> dict[str, Any]:
+    blobs = pipeline.store.blobs(receipt)
+    found: dict[str, Any] = {
+        "dagster/partition_row_count": receipt.tables[0].rows,
+        "computed": computed,
+        "seconds": receipt.seconds,
+        "fingerprint": receipt.fingerprint,
+    }
+    if preview:
+        whole = asset_key(pipeline, "overview").to_user_string()
+        caption = f"The first rows of {receipt.partition} alone. The study's answer is on {whole}."
+        found["preview"] = metadata.preview(blobs[0].read(), caption)
+    drawn = {t.name for t in pipeline.jobs[receipt.key].tables() if metadata.has_pictures(t)}
+    for blob in blobs:
+        if blob.stored.table in drawn:
+            found |= metadata.pictures(blob.read())
+    return found

@@ -1,0 +1,116 @@
+"""Finishing a study in warm workers, for `affela run` and for the asset `overview`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import dagster as dg
+
+from affela_assets.assets.study import StudyPipeline
+from affela_assets.core.errors import AffelaError
+from affela_assets.core.names import slug
+from affela_assets.defs import descriptions, history, overview, runner
+from affela_assets.defs.assets import plain_failure, tag_run
+from affela_assets.defs.cores import available_cores
+from affela_assets.defs.events import asset_key
+from affela_assets.defs.instance import WHOLE_STUDY_TAG, close_dead_runs
+from affela_assets.defs.launch import Outcome
+from affela_assets.defs.workers import LocalWorkers
+from affela_assets.engine.planning import require_disk
+from affela_assets.warehouse.partitions import Key
+
+
+def claim(pipeline: StudyPipeline, force: Sequence[str] = (), replace: bool = False) -> None:
+    """From here on the name stands for this file, and the rows of earlier settings have left."""
+    with pipeline.folder.lock("names"):
+        if not replace:
+            pipeline.refuse_taken_name()
+        pipeline.folder.prepare()
+        pipeline.force(force)
+        require_disk(pipeline)
+        pipeline.upgrade()
+        pipeline.publish()
+
+
+def conclude(pipeline: StudyPipeline, outcomes: Mapping[Key, Outcome]) -> Iterator[str]:
+    """Publish, yield any warning, and then raise if a partition failed."""
+    errors = {key: outcome for key, outcome in outcomes.items() if outcome.error}
+    if not any(outcome.fatal for outcome in errors.values()):
+        pipeline.publish()
+    if changed := pipeline.document.files.changed():
+        pipeline.force_readers(changed)
+        yield (
+            f"{min(changed)!r} changed during the run, so what reads it is outdated again. If a "
+            "component writes it, list that option in the class attribute `outputs`."
+        )
+    if errors:
+        key, first = next(iter(errors.items()))
+        raise AffelaError(
+            f"{len(errors)} of the partitions failed, first {key}: {first.error}\n"
+            "The finished ones are kept, and the same command resumes."
+        )
+
+
+@dataclass
+class _RunLog:
+    """Progress, as lines in the log of the overview's run."""
+
+    context: dg.AssetExecutionContext
+    total: int
+    done: int = 0
+
+    def finished(self, key: Key, outcome: Outcome) -> None:
+        self.done += 1
+        if outcome.error:
+            self.context.log.error(f"{key} failed: {outcome.error}")
+        else:
+            self.context.log.info(f"{self.done} of {self.total} partitions: {key}")
+
+    def running(self, seconds: Mapping[Key, float]) -> None:
+        pass
+
+
+def _finish(pipeline: StudyPipeline, context: dg.AssetExecutionContext) -> None:
+    claim(pipeline)
+    close_dead_runs(context.instance, pipeline.folder)
+    history.reconcile(pipeline, context.instance)
+    pending = history.unfinished(pipeline)
+    try:
+        with closing(LocalWorkers(pipeline, available_cores())) as workers:
+            outcomes = runner.run(pipeline, pending, workers, _RunLog(context, len(pending)))
+    finally:
+        close_dead_runs(context.instance, pipeline.folder)
+    for warning in conclude(pipeline, outcomes):
+        raise AffelaError(warning)
+
+
+def overview_asset(pipeline: StudyPipeline) -> dg.AssetsDefinition:
+    """It has no inputs in the graph, since Dagster would ask to have those materialized first."""
+    key = asset_key(pipeline, overview.ASSET)
+
+    @dg.asset(
+        key=key,
+        group_name=slug(pipeline.name),
+        description=descriptions.of_study(pipeline),
+        check_specs=[dg.AssetCheckSpec(overview.CHECK, asset=key, description=overview.CURRENT)],
+    )
+    def finish(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        tag_run(pipeline, context, {WHOLE_STUDY_TAG: "true"})
+        with plain_failure(), pipeline.folder.using(pipeline.name), pipeline.active():
+            _finish(pipeline, context)
+            yield dg.MaterializeResult(
+                data_version=dg.DataVersion(overview.version(pipeline)),
+                metadata=overview.answer(pipeline),
+                check_results=[dg.AssetCheckResult(passed=True, description=overview.CURRENT)],
+            )
+
+    return finish
+
+
+def study_job(pipeline: StudyPipeline) -> Any:
+    return dg.define_asset_job(
+        f"{slug(pipeline.name)}_job",
+        [asset_key(pipeline, overview.ASSET)],
+        description=descriptions.of_study(pipeline),
+    )
