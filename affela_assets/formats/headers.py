@@ -62,7 +62,10 @@ def _divide(rows: list[Row]) -> tuple[list[str] | None, list[Row], list[Row]]:
     wide = named or wide
     if len(wide) > 1 and sum(map(bool, rows[wide[-2]][1])) == sum(map(bool, rows[wide[-1]][1])):
         lines = " and ".join(str(rows[i][0]) for i in wide[-2:])
-        raise InputError(f"lines {lines} both look like the header: neither has numbers")
+        line, cells = rows[wide[-1]]
+        words = [cell for i in numeric if not numbers.is_number(cell := _at(cells, i))]
+        slip = "".join(f"; if line {line} is data, {word!r} is not a number" for word in words[:1])
+        raise InputError(f"lines {lines} both look like the header{slip}")
     if not wide:
         return None, rows[start:], rows[:start]
     return rows[wide[-1]][1], rows[wide[-1] + 1 :], rows[: wide[-1]]

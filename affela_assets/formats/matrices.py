@@ -20,6 +20,8 @@ _DESCRIPTION = re.compile(
     r"|index|level_0|" + "|".join((*ID_NAMES, *REPEAT_NAMES)),
     re.I,
 )
+# These stand for a dimension or a function, but algorithms are called so too.
+_SYMBOLS = ("d", "n", "f")
 _REPEATS = ". If another column tells them apart, add it to `id` or set `repetition`"
 
 
@@ -145,6 +147,13 @@ def _wide(sheet: Sheet, what: str, rest: list[int], value: str | None) -> list[i
                 raise InputError(
                     f"the column {name!r} may be an algorithm or a summary of the others; set "
                     f"`drop: [{name}]`, or list the algorithms under `columns`"
+                )
+        whole = [i for i in rest if (sheet.numbers(i) == sheet.numbers(i).round()).all()]
+        for name in (sheet.names[i] for i in whole if len(whole) < len(rest)):
+            if name.lower() in _SYMBOLS:
+                raise InputError(
+                    f"the column {name!r} of whole numbers may be an algorithm or describe the "
+                    f"problem; set `drop: [{name}]`, or list the algorithms under `columns`"
                 )
     if not rest:
         raise InputError("has no column of values")

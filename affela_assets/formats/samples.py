@@ -113,6 +113,8 @@ def _complete_trials(sheet: Sheet, notes: list[str]) -> Sheet:
     if (column := sheet.find("state")) is None:
         return sheet
     states = [state.upper().removeprefix("TRIALSTATE.") for state in sheet.texts(column)]
+    if "COMPLETE" not in states:
+        raise InputError(f"no trial has the state COMPLETE; the first has {states[0]!r}")
     if others := [row for row, state in enumerate(states) if state != "COMPLETE"]:
         notes.append(
             f"warning: left out {len(others)} of {len(states)} trials, whose state is "
@@ -140,6 +142,8 @@ def _plausible_objectives(sheet: Sheet, free: list[int], coordinates_known: bool
         found = [i for i in found if i != sheet.find("f")]
     if (y := sheet.find("y")) in numeric:
         others = [i for i in numeric if not INDEX.fullmatch(sheet.names[i])]
+        if y == free[-1] and sheet.find("x") is None:
+            return [y]  # Its name and its place agree.
         # Beside x, y may be the second coordinate.
         pair = (x := sheet.find("x")) == y - 1 and x in numeric and not coordinates_known
         return [y, *found, *([i for i in others if i not in (x, y)][-1:] if pair else [])]

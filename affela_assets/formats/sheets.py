@@ -16,6 +16,9 @@ SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|overall|mean|average|avg\.?|median|gesamt|summe):?", re.I
 )
 """What people call a row or column that is made of the others."""
+_TOTAL = re.compile(r"((grand |sub)?totals?|gesamt):?", re.I)
+# A mean is often followed by a deviation, a minimum and a maximum.
+_LAST_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ class Sheet:
     def without(self, drop: Sequence[str], skip: Sequence[str] | None) -> "Sheet":
         """Less the rows whose first filled cell is in `skip`, and the columns `drop`.
 
-        Unless `skip` is empty, a first or last row that may be a summary is refused.
+        Unless `skip` is empty, a row that may be a summary is refused.
         """
         sheet, dropped = self, [self.choose(name) for name in drop]
         if skip := skip and [label for label in skip if label]:
@@ -96,14 +99,22 @@ class Sheet:
                 raise InputError(f"no row starts with {absent[0]!r}, so it cannot be skipped")
             skipped = set(map(_plain, skip))
             sheet = self.rows([row for row, head in enumerate(heads) if head not in skipped])
-        for row in (-1, 0) if skip is None or skip else ():
-            if SUMMARY.fullmatch(head := sheet._head(row)):
-                raise InputError(
-                    f"line {sheet.lines[row]}: the row {head!r} may be a summary of the others. "
-                    f"Leave it out with `skip: [{head}]` in a study, or --skip. If it is data, "
-                    "keep it with `skip: []`, or --skip ''"
-                )
+        for row in sheet._summaries()[:1] if skip is None or skip else ():
+            head = sheet._head(row)
+            raise InputError(
+                f"line {sheet.lines[row]}: the row {head!r} may be a summary of the others. "
+                f"Leave it out with `skip: [{head}]` in a study, or --skip. If it is data, "
+                "keep it with `skip: []`, or --skip ''"
+            )
         return replace(sheet, dropped=self.dropped.union(dropped))
+
+    def _summaries(self) -> list[int]:
+        """Rows named like a summary at either end, or like a total anywhere."""
+        rows, first = range(len(self.lines)), self.columns[0]
+        found = [row for row in (0, *rows[-_LAST_ROWS:]) if SUMMARY.fullmatch(self._head(row))]
+        found += [rows[-1]] * (self._head(-1) == "All")  # pandas' name for a pivot's margin
+        labels = () if isinstance(first, np.ndarray) else dict.fromkeys(first)
+        return found + [list(first).index(label) for label in labels if _TOTAL.fullmatch(label)]
 
     def rows(self, kept: Sequence[int]) -> "Sheet":
         if not kept:

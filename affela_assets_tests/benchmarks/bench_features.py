@@ -16,6 +16,7 @@ from affela_assets.features.feature_set import Ela
 from affela_assets.features.names import CELL_GROUPS, NAMES, flatten, select
 from affela_assets.problems.sampling import design
 from affela_assets_tests.benchmarks.timing import cpu_seconds, show
+from affela_assets_tests.features.samples import rugged
 
 ALL = list(NAMES["pflacco"])
 NON_CELL = [group for group in ALL if group not in CELL_GROUPS]
@@ -111,7 +112,7 @@ def growth():
 
 def largest():
     """Each group alone, so that what they share is counted in each."""
-    X, y = sample(50_000, 50, 0)
+    X, y = rugged(50_000, 50)
     rows = [
         (name, f"{cpu_seconds(lambda groups=groups: ela(X, y, groups=groups)):.1f}")
         for name, groups in (("all", None), *((group, group) for group in NAMES["flacco"]))

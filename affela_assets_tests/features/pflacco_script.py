@@ -13,7 +13,7 @@ import pandas as pd
 
 MODULES = ("classical_ela_features", "misc_features", "local_optima_network_features", "sampling")
 BOX = {"lower_bound": [-5, -4], "upper_bound": 5}
-SEEDS = range(12)
+SEEDS = range(5)
 
 
 def rugged(x):

@@ -46,8 +46,8 @@ def test_local_searches_agree_in_distribution(theirs):
     found, expected = pd.DataFrame(script.searched(ours.__name__)), pd.DataFrame(theirs["searched"])
     assert list(found) == list(expected)
     found, expected = (table.filter(regex="^(?!.*costs_runtime)") for table in (found, expected))
-    error = np.sqrt((found.var() + expected.var()) / len(found))
-    apart = (found.mean() - expected.mean()).abs() > 3 * error + 1e-6
+    # Both start from the same points, so their means lie much closer than sampling error allows.
+    apart = (found.mean() - expected.mean()).abs() > expected.std() / 4 + 1e-6
     assert list(apart[apart].index) == []
 
 

@@ -74,6 +74,8 @@ def test_other_formats_with_an_index(tmp_path, suffix):
         ("a,y,Y\n1.5,2,3\n2.5,3,4\n".replace(",y,", ", Y ,"), "2 columns are named"),
         ("a;y\n1.500;2\n2.250;3\n", "decimal mark or a thousands mark"),
         ("7,0.5,1.5\n3,0.1,2.5\n9,0.7,3.5\n", "may be an index or a coordinate"),
+        ("a,y\n(1.5),2\n2.5,3\n3.5,4\n4.5,5\n", "if line 2 is data, '.1.5.' is not a number"),
+        ("value,params_a,state\n1.5,2.5,FAIL\n", "no trial has the state COMPLETE"),
         ("x1,x2\n0.5,1.5\n0.1,2.5\n", "choose the objective"),
     ],
 )
@@ -187,7 +189,7 @@ def test_two_readings_are_refused_until_the_user_chooses(file, frame, message, c
     assert np.array_equal(sample.X, X) and np.array_equal(sample.y, Y)
 
 
-@pytest.mark.parametrize("names", ["x y", "a b c d e f y", "trial x y", "width height cost"])
+@pytest.mark.parametrize("names", ["x y", "a b c d e f y", "trial x y", "width height cost", "cost weight y"])
 def test_names_with_one_reading(file, names):
     frame = pd.DataFrame(np.random.default_rng(0).random((9, len(names := names.split()))))
     frame = frame.set_axis(names, axis=1)

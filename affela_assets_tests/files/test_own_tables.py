@@ -94,6 +94,14 @@ BY_TWO = SCORES.assign(f=np.arange(30) // 3, i=np.arange(30) % 3).drop(columns="
     [
         (LONG.rename(columns={"algorithm": "solver"}), "`algorithm: solver`", {"algorithm": 2}),
         (WITH_TOTAL, "line 32: the row 'Total' may be a summary", {"skip": "Total"}),
+        (WITH_TOTAL.iloc[np.r_[:9, 30, 9:30]], "line 11: the row 'Total'", {"skip": "Total"}),
+        (WITH_TOTAL.replace("Total", "All"), "the row 'All'", {"skip": "All"}),
+        (
+            pd.concat([SCORES, SCORES.describe().iloc[1:4].reset_index(names="problem_id")]),
+            "the row 'mean'",
+            {"skip": ["mean", "std", "min"]},
+        ),
+        (SCORES.assign(d=5), "'d' of whole numbers may be", {"drop": "d"}),
         (SCORES.assign(Mean=0.5), "'Mean' may be an algorithm", {"columns": ["small", "large"]}),
         (SCORES.assign(remark="fine"), "'remark' holds text", {"drop": ["remark"]}),
         (LONG.assign(score=1), "set `value` to one of", {"value": "value"}),
