@@ -11,6 +11,7 @@ from affela_assets.assets.logs.concept import LoggedRuns
 from affela_assets.assets.measures import Measures
 from affela_assets.assets.own_tables.concept import OwnTables
 from affela_assets.assets.performance import Performance
+from affela_assets.assets.policy.concept import PolicyTraining
 from affela_assets.assets.portfolio.concept import PortfolioAnalysis
 from affela_assets.assets.problems import Problems
 from affela_assets.assets.runs import Runs
@@ -26,6 +27,7 @@ CONCEPTS: list[type[Concept[Any]]] = [
     OwnTables,
     Samples,
     Training,
+    PolicyTraining,
     FeatureTables,
     Runs,
     Performance,

@@ -1,51 +1,74 @@
 """The solver as an algorithm that any study can run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from affela_assets.core.errors import InputError
-from affela_assets.core.records import Budget, Floats
+from affela_assets.core.protocols import Problem
+from affela_assets.core.records import Budget, Floats, Traces
 from affela_assets.optimizers.stepwise.bfgs import BFGS
 from affela_assets.optimizers.stepwise.bipop_cmaes import BipopCMAES
-from affela_assets.optimizers.stepwise.driver import Stepwise, new_memory
+from affela_assets.optimizers.stepwise.driver import Points, Stepwise, new_memory
 from affela_assets.optimizers.stepwise.lshade import LSHADE
 from affela_assets.optimizers.stepwise.nelder_mead import NelderMead
 from affela_assets.optimizers.stepwise.state import State
-from affela_assets.solver import kink_bfgs, mutation
-from affela_assets.solver.policy import read_policy
+from affela_assets.solver import kink_bfgs
+from affela_assets.solver.archives import LEAST_SAMPLE
+from affela_assets.solver.policy import Policy, read_policy, write_numbers
 from affela_assets.solver.scheduler import advance_search, begin_search
-from affela_assets.solver.search_state import OBSERVATIONS, STAGES, SearchState
+from affela_assets.solver.search_state import OBSERVATIONS, POPULATION_DESCENT, STAGES, SearchState
 from affela_assets.solver.stage_starts import LARGEST_POPULATION
+
+_ENDS = 24
 
 
 @dataclass(frozen=True, kw_only=True)
-class Solver(Stepwise):
+class Solver:
     """`policy` is the name of a bundled policy, or the path of a policy file."""
 
     policy: str = "default"
+    x0: Points | None = None
 
-    name: ClassVar[str] = "minimize"
-    state: ClassVar[type[State]] = SearchState
+    version: ClassVar[int] = 1
     plans_by_budget: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        if self.population is not None:
-            raise InputError("minimize chooses its own populations")
         read_policy(self.policy)
+
+    def digest(self) -> str:
+        return read_policy(self.policy).digest()
+
+    def check_dimension(self, dim: int) -> None:
+        self._planned(1).check_dimension(dim)
+
+    def run(self, problem: Problem, budget: Budget, seeds: Sequence[int]) -> Traces:
+        if budget.generations:
+            raise InputError("minimize takes its budget in evaluations, not in generations")
+        return self._planned(budget.checkpoints[-1]).run(problem, budget, seeds)
+
+    def _planned(self, evaluations: int) -> "PlannedSolver":
+        return PlannedSolver(policy=read_policy(self.policy), evaluations=evaluations, x0=self.x0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlannedSolver(Stepwise):
+    """The search for one budget, as a stepwise method."""
+
+    policy: Policy
+    evaluations: int
+
+    name: ClassVar[str] = "minimize"
+    state: ClassVar[type[State]] = SearchState
 
     def default_population(self, dim: int) -> int:
         return 1
 
-    def planned_evaluations(self, budget: Budget, population: int) -> int:
-        if budget.generations:
-            raise InputError("minimize takes its budget in evaluations, not in generations")
-        return budget.checkpoints[-1]
-
     def new_state(self, dim: int, population: int, sample: int) -> Floats:
         memory = blank_state(dim, sample)
-        read_policy(self.policy).write_into(SearchState(memory))
+        write_numbers(self.policy.numbers(self.evaluations / dim), SearchState(memory))
         return memory
 
 
@@ -53,25 +76,26 @@ def blank_state(dim: int, sample: int) -> Floats:
     """A search's memory without a policy, for up to `sample` given points."""
     n = LARGEST_POPULATION
     methods = [
-        *(kink_bfgs.allocate(dim, 4 * dim) for _ in range(3)),
+        *(kink_bfgs.allocate(dim, 8 * dim) for _ in range(POPULATION_DESCENT + 1)),
         BFGS().allocate(dim),
-        kink_bfgs.allocate(dim, 1),
         NelderMead().allocate(dim),
-        *(BipopCMAES(population=4).allocate(dim, sample=n) for _ in range(2)),
+        BipopCMAES(population=4).allocate(dim, sample=n),
         LSHADE(population=n).allocate(dim),
-        mutation.allocate(dim),
     ]
-    stages, archive = len(STAGES), max(sample + 1, n)
+    stages, archive = len(STAGES), max(sample + LEAST_SAMPLE, n)
     memory = new_memory(
         SearchState,
         (advance_search, begin_search),
         dim,
-        max(archive, 4 * dim + 8),
+        max(archive, 8 * dim),
         **dict.fromkeys(("addresses", "offsets", "starts", "idle", "last_seen"), stages),
         **dict.fromkeys(("weights", "observed"), (stages, len(OBSERVATIONS))),
-        **dict.fromkeys(("spent", "records"), stages + 2),
         **dict.fromkeys(("archive_values", "isolation"), archive),
+        spent=stages + 2,
         archive=(archive, dim),
+        end_values=_ENDS,
+        ends=(_ENDS, dim),
+        hessian=(dim, dim),
         methods=sum(map(len, methods)),
     )
     s = SearchState(memory)

@@ -64,10 +64,10 @@ def _about_function(s: SearchState) -> list[str]:
     lines, seen = [], s.observed[0]
     if s.flat_slopes > 0.1 * s.slopes:
         lines.append(f"The function has plateaus: {s.flat_slopes / s.slopes:.0%} of slopes were 0.")
-    elif s.probed_value < math.inf and not (s.probed_value == 0 and s.slopes == 0):
+    elif s.probed_value < math.inf:
         shape = "has a kink" if seen[KINKS] > 0.5 else "is smooth"
-        shape = "is noisy, jumps or fails" if seen[NOISE] > 0.5 else shape
-        lines.append(f"Where the best descent ended, the function {shape}.")
+        shape = "is noisy, jumps or fails" if seen[NOISE] > 0.1 else shape
+        lines.append(f"Near the best point, the function {shape}.")
     if s.descents > 1:
         lines.append(f"{s.agreeing} of {s.descents} descents ended at that value.")
     return lines

@@ -11,22 +11,30 @@ from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import WIDTH, fma, inline, load, store
 from affela_assets.core.records import Floats
 from affela_assets.optimizers.stepwise import box_qp, differences
-from affela_assets.optimizers.stepwise.differences import Differences
+from affela_assets.optimizers.stepwise.differences import PROBES, WIDEST_SPACING, Differences
 from affela_assets.optimizers.stepwise.driver import new_memory, padded
-from affela_assets.optimizers.stepwise.state import STARTING, State, finish, propose
+from affela_assets.optimizers.stepwise.state import ROUNDING, STARTING, State, finish, propose
 
 _GRADIENT, _LINE, _DONE = 1, 2, 3
-_TRIALS = 24
+_TRIALS, _COARSEST = 24, 1e-3
 
 
 class KinkState(Differences):
     """The step's length lies between `short` and `long`; `longer` is the bound before `long`.
 
-    `move` and `gradient_change` are the s and y of the update, pending while `moved`.
+    `move` and `gradient_change` are the s and y of the update, pending while `moved`. The descent
+    began at `anchor`, where `flat_slopes` of the slopes were 0. The first four are settings.
+    The first `noise_tests` gradients measure the noise, and all do once f has proved `noisy`.
     """
 
     bend: float
     growth: float
+    evenness: float
+    backtrack: float
+    flat_slopes: int
+    noise_tests: int
+    noisy: int
+    anchor: Floats
     has_model: int
     moved: int
     stalls: int
@@ -50,7 +58,7 @@ def allocate(dim: int, sample: int) -> Floats:
         for name, field in KinkState.fields.items()
         if field.ndim and name not in State.fields
     }
-    return new_memory(KinkState, (_advance, _advance), dim, max(2 * dim, sample), **shapes)
+    return new_memory(KinkState, (_advance, _advance), dim, max(dim + PROBES, sample), **shapes)
 
 
 @kernel(_nrt=False)
@@ -74,16 +82,40 @@ def _advance(address: int) -> None:
 
 @inline
 def _begin(s: KinkState) -> int:
-    s.value, s.has_model, s.moved, s.stalls = s.best_value, s.keeps_model, 0, 0
+    s.value, s.has_model, s.moved, s.stalls = s.best_value, 0, 0, 0
+    s.flat_slopes, s.noisy, s.measured_noise, s.probing = -1, 0, 0.0, s.noise_tests > 0
     for i in range(len(s.points)):
-        s.x[i], s.spacing[i] = s.best_point[i], min(math.sqrt(s.resolution[i]), 0.1)
+        s.x[i] = s.anchor[i] = s.best_point[i]
+        s.spacing[i] = min(math.sqrt(s.resolution[i]), WIDEST_SPACING)
     return _GRADIENT if s.value < math.inf else _DONE
+
+
+@inline
+def _read(s: KinkState) -> None:
+    """One measurement of the noise can be 0 by chance, so the earlier ones fade slowly."""
+    earlier = differences.noise(s) if s.noisy else 0.0
+    differences.read(s)
+    if s.flat_slopes < 0:
+        s.flat_slopes = 0
+        for i in range(len(s.points)):
+            s.flat_slopes += s.gradient[i] == 0.0
+    if s.probing:
+        s.noisy |= s.measured_noise > max(1e4 * ROUNDING * abs(s.value), 1e-5 * s.signal)
+        s.measured_noise = max(s.measured_noise, 0.7 * earlier) if s.noisy else 0.0
+        s.noise_tests -= 1
+        s.probing = s.noisy or s.noise_tests > 0
 
 
 @inline
 def _after_gradient(s: KinkState) -> int:
     d, g, H = len(s.points), s.gradient, s.inverse_hessian
-    differences.read(s)
+    _read(s)
+    lost = s.signal == 0.0 and s.noisy if s.moved else s.signal <= 100 * differences.noise(s)
+    if lost and s.spacing[0] < _COARSEST:
+        s.probing = s.noisy or s.spacing[0] < 1e-6  # Beyond that, a bend would pass for noise.
+        for i in range(d):
+            s.spacing[i] = min((20 if s.noisy else 300) * s.spacing[i], WIDEST_SPACING)
+        return _GRADIENT
     if s.signal == 0.0:
         return _DONE
     if s.moved:
@@ -95,7 +127,8 @@ def _after_gradient(s: KinkState) -> int:
         for i in range(d):
             for j in range(0, d, WIDTH):
                 store(H, i, j, 0.0)
-            H[i, i] = s.step / max(abs(g[i]), 0.01 * steepest)
+            H[i, i] = s.step / steepest * max(abs(g[i]) / steepest, 0.01) ** -s.evenness
+            s.curvature[i] = 1.0 / H[i, i]
     box_qp.solve(s)
     s.has_model, s.moved, s.slope = 1, 0, 0.0
     for i in range(d):
@@ -126,7 +159,7 @@ def _after_trial(s: KinkState) -> int:
                 return _move(s, t, value)
         s.length = 3 * t
         return _LINE
-    s.length = s.short + (0.5 if s.short else 0.3) * width
+    s.length = s.short + (0.5 if s.short else s.backtrack) * width
     if s.longer and t == s.long:  # Where the far side of the kink gives a third of the decrease.
         rise = (s.longer_value - s.long_value) / (s.longer - s.long)
         aim = (s.value - s.long_value + rise * s.long) / (rise - s.slope / 3)
@@ -138,15 +171,15 @@ def _after_trial(s: KinkState) -> int:
 @inline
 def _move(s: KinkState, length: float, value: float) -> int:
     """The differences shrink with the steps, so that they seldom straddle a kink."""
-    size = steepest = 0.0
+    size = 0.0
     for i in range(len(s.points)):
         x = min(max(s.x[i] + length * s.direction[i], 0.0), 1.0)
         s.move[i], s.x[i], s.gradient_change[i] = x - s.x[i], x, -s.gradient[i]
-        size, steepest = max(size, abs(s.move[i])), max(steepest, abs(s.gradient[i]))
+        size = max(size, abs(s.move[i]))
     s.value, s.moved = value, 1
-    least = min(1e4 * differences.noise(s) / steepest, 1e-5)
+    differences.choose_spacing(s)
     for i in range(len(s.points)):
-        s.spacing[i] = min(max(min(1e-9, 1e-5 * size), least, 64 * s.resolution[i]), 0.1)
+        s.spacing[i] = max(s.spacing[i], min(1e-9, 1e-5 * size))
     return _GRADIENT
 
 
@@ -164,6 +197,7 @@ def _update(s: KinkState) -> None:
         tau = min(max(ys / yHy, 1.0), s.growth)
         cross, square = -tau / ys, (1.0 + tau * (yHy / ys)) / ys
         for i in range(d):
+            s.curvature[i] = max(y[i] * (y[i] / ys), 0.7 * s.curvature[i])  # At most Bᵢᵢ.
             a, b = square * move[i] + cross * Hy[i], cross * move[i]
             for j in range(0, d, WIDTH):
                 store(H, i, j, fma(a, load(move, j), fma(b, load(Hy, j), tau * load(H, i, j))))

@@ -1,40 +1,116 @@
-"""A policy: the weights by which stages get their turns, the stages' settings, and its lineage."""
+"""A policy: the stages' settings, the weights by which they get their turns, and its lineage."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from affela_assets.core.errors import InputError, unknown
+from affela_assets.core.places import at
 from affela_assets.core.records import Floats
 from affela_assets.core.yaml_text import dump_yaml, load_yaml
-from affela_assets.solver.search_state import OBSERVATIONS, STAGES, SearchState, Settings
+from affela_assets.solver.search_state import (
+    OBSERVATIONS,
+    OF_PROBES,
+    STAGES,
+    SearchState,
+    Settings,
+)
 
 FOLDER = Path(__file__).parent / "policies"
+SETTINGS = tuple(Settings.fields)
+NAMES = (*SETTINGS, *(f"{stage}.{seen}" for stage in STAGES for seen in OBSERVATIONS))
+
+_FIRST_SLOT = SearchState.fields[SETTINGS[0]].slot
+_OF_PROBES = np.flatnonzero([name.partition(".")[2] in OF_PROBES for name in NAMES])
+_LIMIT = 1e4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Policy:
-    settings: dict[str, float]
-    weights: Floats
-    lineage: dict[str, Any] = field(default_factory=dict)
+    """`values[2, len(NAMES)]` holds at 100d and at 1000d evaluations; settings as logarithms."""
 
-    def write_into(self, state: SearchState) -> None:
-        state.weights[:] = self.weights
-        for name in Settings.fields:
-            setattr(state, name, self.settings[name])
+    values: Floats
+    warm_starts: bool = True
+    lineage: Mapping[str, Any] = field(default_factory=dict)
+
+    def numbers(self, per_variable: float) -> Floats:
+        """What a search with this budget works by."""
+        t = budget_position(per_variable)
+        return to_numbers((1 - t) * self.values[0] + t * self.values[1], self.warm_starts)
+
+    def digest(self) -> str:
+        plain = self.values.round(9) + 0.0
+        return sha256(plain.tobytes() + bytes([self.warm_starts])).hexdigest()[:16]
 
     def text(self) -> str:
-        weights = {
-            s: dict(zip(OBSERVATIONS, np.round(r, 2).tolist(), strict=False))
-            for s, r in zip(STAGES, self.weights, strict=False)
-        }
-        return dump_yaml({"lineage": self.lineage, "settings": self.settings, "weights": weights})
+        """A number that depends on the budget is written as a pair. Weights of 0 are left out."""
+
+        def shown(pair: Floats, form: str) -> str:
+            small, large = (repr(float(format(value, form)) + 0.0) for value in pair)
+            return small if small == large else f"[{small}, {large}]"
+
+        pairs = dict(zip(NAMES, self.values.T, strict=True))
+        head = dump_yaml({"lineage": dict(self.lineage), "warm_starts": self.warm_starts})
+        lines = ["# A pair is [at 100d evaluations, at 1000d].", head + "settings:"]
+        lines += [f"  {name}: {shown(np.exp(pairs[name]), '.3g')}" for name in SETTINGS]
+        lines.append("weights:")
+        for stage in STAGES:
+            own = {seen: shown(pairs[f"{stage}.{seen}"], ".2f") for seen in OBSERVATIONS}
+            listed = [f"{seen}: {weight}" for seen, weight in own.items() if weight != "0.0"]
+            rows = (", ".join(listed[k : k + 4]) for k in range(0, len(listed), 4))
+            lines += [f"  {stage}: {{", ",\n".join(f"    {row}" for row in rows) + "}"]
+        return "\n".join(lines) + "\n"
 
 
-@lru_cache
+def budget_position(per_variable: float) -> float:
+    """0 up to 100d evaluations and 1 from 1000d on, by their logarithm."""
+    return min(max(math.log10(max(per_variable, 1)) - 2, 0.0), 1.0)
+
+
+def to_numbers(values: Floats, warm_starts: bool) -> Floats:
+    """From `values[..., len(NAMES)]`: the settings, the weights, and the search's two switches."""
+    settings, weights = np.split(values, [len(SETTINGS)], axis=-1)
+    probes = values[..., _OF_PROBES].any(axis=-1, keepdims=True)
+    switches = np.full(probes.shape, warm_starts), probes
+    return np.concatenate([np.exp(settings), weights, *switches], axis=-1)
+
+
+def write_numbers(numbers: Floats, state: SearchState) -> None:
+    state.memory[_FIRST_SLOT : _FIRST_SLOT + len(SETTINGS)] = numbers[: len(SETTINGS)]
+    state.weights.flat = numbers[len(SETTINGS) : -2]
+    state.warm_starts, state.probes = map(int, numbers[-2:])
+
+
 def read_policy(name: str) -> Policy:
-    given = load_yaml((FOLDER / f"{name}.yaml").read_text())
-    weights = np.array([[given["weights"][s].get(o, 0.0) for o in OBSERVATIONS] for s in STAGES])
-    return Policy(given["settings"], weights, given["lineage"])
+    """A bundled policy by its name, or any other by its file's path."""
+    bundled = {path.stem: path for path in FOLDER.glob("*.yaml")}
+    if name not in bundled and not Path(name).is_file():
+        raise unknown("policy", name, [*bundled, "or the path of a policy file"])
+    with at(f"policy {name!r}"):
+        return parse_policy(bundled.get(name, Path(name)).read_bytes())
+
+
+@cache
+def parse_policy(text: bytes | str) -> Policy:
+    given = load_yaml(text)
+    try:
+        weights = given["weights"].items()
+        named = given["settings"] | {f"{s}.{o}": w for s, row in weights for o, w in row.items()}
+        pairs = {name: np.full(2, value, float) for name, value in named.items()}
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise InputError("needs `settings` and `weights`, each a number or a pair") from None
+    for name in pairs.keys() - set(NAMES):
+        raise unknown("setting or weight", name, NAMES)
+    values = np.column_stack([pairs.get(name, np.zeros(2)) for name in NAMES])
+    for name, pair in zip(NAMES, values.T, strict=True):
+        least = 0 if name in SETTINGS else -_LIMIT
+        if not ((least < pair) & (pair < _LIMIT)).all():
+            raise InputError(f"{name} must lie between {least:,.0f} and {_LIMIT:,.0f}")
+    values[:, : len(SETTINGS)] = np.log(values[:, : len(SETTINGS)])
+    return Policy(values, bool(given.get("warm_starts", True)), given.get("lineage") or {})

@@ -11,11 +11,12 @@ from affela_assets.core.records import Floats
 from affela_assets.core.seeds import derive_seed
 from affela_assets.optimizers.stepwise.driver import resolution
 from affela_assets.optimizers.stepwise.state import State, advance, restart, start
-from affela_assets.solver.algorithm import Solver
+from affela_assets.solver.algorithm import PlannedSolver
+from affela_assets.solver.policy import read_policy
 from affela_assets.solver.search_state import SearchState
 from affela_assets.solver.stage_starts import LARGEST_POPULATION
 
-MOST_GIVEN = LARGEST_POPULATION - 1  # Of more known points than this, the best ones are passed on.
+MOST_GIVEN = LARGEST_POPULATION  # Of more known points than this, the best ones are passed on.
 
 
 class Proposals:
@@ -31,7 +32,8 @@ class Proposals:
         best = np.argsort(y, kind="stable")[:MOST_GIVEN]
         with event.install_listener("numba:compile", _CompilingNotice()):
             # The known points may come from a search with this very seed.
-            memory = Solver().allocate(len(free), derive_seed("minimize", seed, len(y)), len(best))
+            method = PlannedSolver(policy=read_policy("default"), evaluations=budget)
+            memory = method.allocate(len(free), derive_seed("minimize", seed, len(y)), len(best))
             self.state = SearchState(memory)
             self.state.resolution[: len(free)] = resolution(low, high)
             restart(memory, budget)

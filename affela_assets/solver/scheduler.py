@@ -8,38 +8,47 @@ import math
 
 from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import WIDTH, inline, load, routine, store
+from affela_assets.optimizers.stepwise.bipop_cmaes import CmaState
+from affela_assets.optimizers.stepwise.lshade import LshadeState
 from affela_assets.optimizers.stepwise.state import STARTING, State, advance, propose
+from affela_assets.solver.archives import archive_end, archive_sample, known_end, lay_out_sample
+from affela_assets.solver.kink_bfgs import KinkState
 from affela_assets.solver.observations import (
     PROBE_POINTS,
+    ending,
     gain,
     lay_out_probe,
+    lay_out_survey,
+    note_descent,
+    note_slopes,
     note_turn,
     observe,
     read_probe,
+    read_survey,
 )
+from affela_assets.solver.population_tuning import tune_population
 from affela_assets.solver.search_state import (
     BFGS,
-    GLOBAL_CMAES,
-    KINK_BFGS,
-    LOCAL_CMAES,
+    CMAES,
     LSHADE,
-    MUTATION,
-    NEAR_HOP,
+    NELDER_MEAD,
+    POPULATION_DESCENT,
     PROBE,
     RESTART,
     SAMPLE,
     SearchState,
     draw,
 )
-from affela_assets.solver.stage_starts import begin_stage
+from affela_assets.solver.stage_starts import begin_stage, keep_hessian
 
-_SAMPLING, _SEARCHING, _PROBING = 1, 2, 3
-_GRADIENT = 1
+_SAMPLING, _SURVEYING, _SEARCHING, _PROBING = range(1, 5)
+_LEAST_FOR_SURVEY = 150  # Evaluations.
+_LEAST_FOR_POLISH = 200  # Evaluations per variable.
 
 
 @kernel(_nrt=False)
 def begin_search(address: int) -> None:
-    """Forget any earlier search. The first batch is one random point, which `start` may replace."""
+    """Forget any earlier search. The first batch is a sample, which `start` may replace."""
     s = SearchState(address)
     for stage in range(len(s.addresses)):
         s.addresses[stage] = address + 8 * s.offsets[stage]
@@ -51,24 +60,31 @@ def begin_search(address: int) -> None:
         for k in range(s.observed.shape[1]):
             s.observed[stage, k] = 0.0
     for stage in range(len(s.spent)):
-        s.spent[stage] = s.records[stage] = 0
+        s.spent[stage] = 0
+    s.evaluations = s.given = s.offering = s.polished = s.has_hessian = s.ended = s.noisy = 0
+    s.slopes = s.flat_slopes = s.descents = s.agreeing = s.journeys = 0
     s.best_value = s.probed_value = math.inf
-    s.stage, s.holder = SAMPLE, SAMPLE
-    _sample(s, 0)
+    s.stage, s.holder, s.travelled = SAMPLE, SAMPLE, 0.0
+    propose(s, _SAMPLING, lay_out_sample(s, 0))
 
 
 @kernel(_nrt=False)
 def advance_search(address: int) -> None:
     s = SearchState(address)
     if s.phase == STARTING:  # Points that the caller gave.
-        s.given = s.count
+        s.given = s.told = s.count
         s.evaluations -= s.count  # The batch grows, and will be counted again.
-        return _sample(s, s.count)
-    for k in range(s.count):
-        s.failed += s.values[k] == math.inf
+        s.phase, s.count = _SAMPLING, lay_out_sample(s, s.count)
+        return None
     if s.phase == _SAMPLING:
-        _archive_sample(s)
-        _begin_turn(s, RESTART)
+        archive_sample(s)
+        if s.probes and s.best_value < math.inf and s.planned > _LEAST_FOR_SURVEY:
+            return propose(s, _SURVEYING, lay_out_survey(s))
+        _begin_turn(s, RESTART if s.given else _choose(s))
+    elif s.phase == _SURVEYING:
+        s.spent[PROBE] += s.count
+        read_survey(s)
+        _begin_turn(s, RESTART if s.given else _choose(s))
     elif s.phase == _PROBING:
         s.spent[PROBE] += s.count
         read_probe(s)
@@ -76,93 +92,81 @@ def advance_search(address: int) -> None:
     else:
         _pass_values(s)
     for _ in range(4 * len(s.addresses)):
-        if not _turn_is_over(s):
+        if s.evaluations < s.turn_end and not State(s.addresses[s.stage]).converged:
             break
         _end_turn(s)
-        if s.probes and s.stage <= KINK_BFGS and _probe_is_due(s):
+        if s.probes and s.stage <= BFGS and _probe_is_due(s):
             lay_out_probe(s)
             return propose(s, _PROBING, PROBE_POINTS)
         _begin_turn(s, _choose(s))
+    if State(s.addresses[s.stage]).converged:  # No stage has anything to try; a restart will.
+        s.reused = 0
+        _begin_turn(s, RESTART)
     m = State(s.addresses[s.stage])
-    if m.converged:  # No stage has anything to try, and a mutation always has.
-        _begin_turn(s, MUTATION)
-        m = State(s.addresses[MUTATION])
     for i in range(len(s.points)):
         for k in range(0, m.count - m.told, WIDTH):
             store(s.points, i, k, load(m.points, i, m.told + k))
     return propose(s, _SEARCHING, m.count - m.told)
 
 
-@routine
-def _sample(s: SearchState, given: int) -> None:
-    """Fill the sample up with a Latin hypercube. It always has at least one such point."""
-    d = len(s.points)
-    wanted = int(s.sample_size * d * math.sqrt(min(s.planned / (100 * d), 100.0))) + 2
-    n = max(min(wanted, len(s.archive_values) - 1) - given, 1)
-    for i in range(d):
-        for k in range(n):
-            other = given + int(draw(s) * (k + 1))
-            s.points[i, given + k] = s.points[i, other]
-            s.points[i, other] = (k + draw(s)) / n
-    s.phase, s.count, s.told = _SAMPLING, given + n, given
-
-
-@inline
-def _archive_sample(s: SearchState) -> None:
-    """Keep the sample in order of value, and how far each good point is from a better one."""
-    d, y, finite = len(s.points), s.values, 0
-    s.spent[SAMPLE], s.archived = s.evaluations, s.count
-    first_given = s.count
-    for k in range(s.count):
-        rank = 0
-        for j in range(s.count):
-            rank += y[j] < y[k] or (y[j] == y[k] and j < k)
-        s.archive_values[rank], s.isolation[rank] = y[k], 0.0
-        for i in range(d):
-            s.archive[rank, i] = s.points[i, k]
-        if y[k] < math.inf:
-            finite += 1
-            first_given = min(first_given, rank) if k < s.given else first_given
-    for k in range((finite + 4) // 5):
-        s.isolation[k] = d
-        for j in range(k):
-            squares = 0.0
-            for i in range(d):
-                squares += (s.archive[k, i] - s.archive[j, i]) ** 2
-            s.isolation[k] = min(s.isolation[k], squares)
-    if first_given < s.count:
-        s.isolation[first_given] = 2 * d
-    s.typical = s.archive_values[finite // 4] if finite else -math.inf
-    s.reused = 1 + s.count // (4 * d)
-
-
 @inline
 def _pass_values(s: SearchState) -> None:
     stage, m = s.stage, State(s.addresses[s.stage])
+    starting = m.phase == STARTING
     for k in range(s.count):
         m.values[m.told + k] = s.values[k]
-    if stage <= NEAR_HOP and m.phase == _GRADIENT and s.window_value == math.inf:
-        s.window_value = m.best_value
-        for k in range(s.count):
-            s.slopes, s.flat_slopes = s.slopes + 1, s.flat_slopes + (s.values[k] == m.best_value)
     s.spent[stage], s.idle[stage] = s.spent[stage] + s.count, s.idle[stage] + s.count
     m.told = m.count
     advance(m)
-    if stage <= NEAR_HOP and s.evaluations >= s.window_end:
-        # A descent is given up when its recent progress is small beside its lag.
-        if s.window_value - m.best_value < s.patience * (m.best_value - s.best_value):
+    tune_population(s, stage, starting)
+    if stage <= POPULATION_DESCENT and not (starting or s.slopes):
+        note_slopes(s, KinkState(s.addresses[stage]))
+        if s.flat_slopes:  # The first gradient shows a plateau, so the policy chooses again.
+            s.turn_end = s.evaluations
+    if s.typical == -math.inf and s.best_value < math.inf:
+        s.typical = s.best_value
+    if stage <= POPULATION_DESCENT and (starting or s.evaluations >= s.window_end):
+        if not starting and _descent_is_futile(s, m):
             m.converged = 1
-        s.window_end, s.window_value = s.evaluations + 3 * len(s.points) + 6, m.best_value
+        _open_window(s, m)
+    elif stage >= CMAES and not starting and _population_has_settled(s, m):
+        m.converged = 1
+
+
+@routine
+def _open_window(s: SearchState, m: State) -> None:
+    s.window_value = m.best_value
+    s.window_end = s.evaluations + m.count - m.told + int(s.window * (len(s.points) + 2)) + 1
+
+
+@routine
+def _negligible(s: SearchState) -> float:
+    return s.tolerance * (s.typical - s.best_value)
 
 
 @inline
-def _turn_is_over(s: SearchState) -> bool:
-    return s.evaluations >= s.turn_end or State(s.addresses[s.stage]).converged != 0
+def _descent_is_futile(s: SearchState, m: State) -> bool:
+    """Its recent progress is small beside its lag, or it is bound for a known minimum."""
+    progress, lag = s.window_value - m.best_value, m.best_value - s.best_value
+    return progress < max(s.patience * lag, _negligible(s)) or known_end(s, m) >= 0
+
+
+@inline
+def _population_has_settled(s: SearchState, m: State) -> bool:
+    """Its median is near its best, beside its lag."""
+    if s.stage == LSHADE:
+        de = LshadeState(s.addresses[s.stage])
+        median = de.member_values[de.order[de.size // 2]]
+    else:
+        median = m.values[CmaState(s.addresses[s.stage]).order[m.population // 2]]
+    spread, lag = median - m.best_value, m.best_value - s.best_value
+    return 0.0 < spread < max(s.settling * lag, _negligible(s))
 
 
 @inline
 def _probe_is_due(s: SearchState) -> bool:
-    return State(s.addresses[s.stage]).converged != 0 and gain(s, s.probed_value) > 0.6
+    due = s.probed_value == math.inf or State(s.addresses[s.stage]).converged != 0
+    return due and gain(s, s.probed_value) > 0.6
 
 
 @inline
@@ -170,39 +174,29 @@ def _end_turn(s: SearchState) -> None:
     stage, m = s.stage, State(s.addresses[s.stage])
     note_turn(s)
     s.idle[stage] += len(s.points)  # Even a turn without evaluations counts against a stage.
-    if s.best_value < s.best_before:
-        s.records[stage] += 1
-        if stage <= KINK_BFGS and m.evaluations > 4 * len(s.points):
-            s.modelled = s.addresses[stage]
-    if stage <= NEAR_HOP and m.converged:
-        if s.modelled == s.addresses[stage] and m.best_value > s.best_value:
-            s.modelled = 0
-        lag = abs(m.best_value - m.rival) / (s.typical - s.best_value)
-        s.descents, s.agreeing = (
-            s.descents + 1,
-            s.agreeing + (m.best_value < math.inf and 0.0 <= lag < 1e-6),
-        )
-        _archive_end(s, m)
-
-
-@inline
-def _archive_end(s: SearchState, m: State) -> None:
-    """The end of a descent takes the place of the archive's worst point, unless it is there."""
-    worst, near = 0, 1e-6 * (s.typical - s.best_value)
-    for k in range(s.archived):
-        if abs(s.archive_values[k] - m.best_value) <= near:
-            return
-        worst = k if s.archive_values[k] > s.archive_values[worst] else worst
-    if m.best_value < s.archive_values[worst]:
-        s.archive_values[worst], s.isolation[worst] = m.best_value, 0.0
-        for i in range(len(s.points)):
-            s.archive[worst, i] = m.best_point[i]
+    if gain(s, s.best_before) > 0.3:
+        keep_hessian(s)
+    if stage <= POPULATION_DESCENT and m.converged:
+        note_descent(s, KinkState(s.addresses[stage]))
+    if m.converged and (stage <= POPULATION_DESCENT or s.best_value < s.best_before):
+        archive_end(s, m)
+    if stage >= CMAES and s.warm_starts and m.best_value < s.own_before:
+        s.offering = stage
 
 
 @routine
 def _choose(s: SearchState) -> int:
+    """A search that can afford it polishes its best point near the end, whatever the policy."""
+    if not s.polished and s.planned >= _LEAST_FOR_POLISH * len(s.points) and ending(s) > 0.0:
+        s.polished, State(s.addresses[BFGS]).converged = 1, 1
+        return BFGS
     chosen, largest = RESTART, -math.inf
     for stage in range(len(s.addresses) if s.best_value < math.inf else 0):
+        m = State(s.addresses[stage])
+        if stage == POPULATION_DESCENT and m.converged and not s.offering:
+            continue
+        if BFGS <= stage <= NELDER_MEAD and not m.converged and m.best_value > s.best_value:
+            m.converged = gain(s, s.last_seen[stage]) > 0.3  # Left behind.
         observe(s, stage)
         total = 0.0
         for k in range(s.weights.shape[1]):
@@ -215,27 +209,16 @@ def _choose(s: SearchState) -> int:
 @routine
 def _begin_turn(s: SearchState, stage: int) -> None:
     m, d = State(s.addresses[stage]), len(s.points)
-    follows_best = BFGS <= stage <= LOCAL_CMAES or stage == MUTATION
-    if (
-        follows_best
-        and m.best_value > s.best_value
-        and (stage == MUTATION or gain(s, s.last_seen[stage]) > 0.3)
-    ):
-        m.converged = 1
     if m.converged:
-        if s.modelled == s.addresses[stage]:
-            s.modelled = 0
-        m.rival = s.best_value
         begin_stage(s, stage)
-        s.window_value = math.inf
-    else:
-        s.window_value = m.best_value
-        if m.best_value > s.best_value:
-            m.rival = s.best_value
+    if m.best_value > s.best_value:
+        m.rival = s.best_value
     if stage == LSHADE:
         m.planned = min(m.planned, m.evaluations + s.planned - s.evaluations)
-    length = s.turn_length * (d + 2) * math.sqrt(s.planned / (100 * d))
-    length *= s.population_turn if stage in (GLOBAL_CMAES, LSHADE, LOCAL_CMAES) else 1.0
+    length = s.turn_length * (d + 2) * math.sqrt(min(s.planned / (100 * d), 400.0))
+    length *= s.population_turn if stage >= CMAES else 1.0
+    if s.polished == 1:
+        s.polished, length = 2, max(length, 0.7 * (s.planned - s.evaluations))
     s.stage, s.turn_end = stage, s.evaluations + int(length) + 1
-    s.window_end = s.evaluations + m.count - m.told + 2 * d + 6
     s.best_before, s.own_before = s.best_value, m.best_value
+    _open_window(s, m)

@@ -3,6 +3,8 @@
 import math
 from functools import cache
 
+import numpy as np
+
 from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import WIDTH, zeros
 from affela_assets.core.protocols import Problem
@@ -12,7 +14,8 @@ from affela_assets.optimizers.stepwise.driver import resolution
 from affela_assets.optimizers.stepwise.state import advance, begin_next
 from affela_assets.problems.compiled import Objective, call_objective
 from affela_assets.solver.algorithm import blank_state
-from affela_assets.solver.search_state import SearchState
+from affela_assets.solver.policy import write_numbers
+from affela_assets.solver.search_state import SearchState, draw
 
 _COLUMNS = 128
 
@@ -30,12 +33,18 @@ class Trials:
         X, y = zeros(self.dim, _COLUMNS + WIDTH), zeros(1, _COLUMNS + WIDTH)[0]
         self._arrays = self._source.objective(_COLUMNS + WIDTH), free.lower, free.upper, X, y
 
-    def best_value(self, policy, budget: int, seed: int, enough: float) -> float:
-        """Of one run, which ends early at a value that is low `enough`."""
+    def best_value(
+        self, numbers: Floats, budget: int, seed: int, enough: float, noise: float = 0.0
+    ) -> float:
+        """Of one run with a policy's `numbers`. It ends early at a value that is low `enough`.
+
+        The search sees errors of up to `noise`, or values rounded to −`noise`. The result is the
+        true value at the point that it takes to be best.
+        """
         state = _shared_state(self.dim)
-        policy.write_into(state)
+        write_numbers(numbers, state)
         state.rng[0], state.resolution[: self.dim] = seed, self._resolution
-        best = _run(*self._arrays, state.memory, budget, enough)
+        best = _run(*self._arrays, state.memory, budget, enough, noise)
         if isinstance(self._source, Callback):
             self._source.rethrow()
         return best
@@ -51,8 +60,9 @@ def _run(
     memory: Floats,
     budget: int,
     enough: float,
+    noise: float,
 ) -> float:
-    s, best = SearchState(memory), math.inf
+    s, best, best_seen = SearchState(memory), math.inf, math.inf
     begin_next(s, budget)
     while budget > 0 and best > enough:
         n = min(s.count - s.told, budget, _COLUMNS)
@@ -61,7 +71,10 @@ def _run(
                 X[i, k] = min(lower[i] + s.points[i, s.told + k] * (upper[i] - lower[i]), upper[i])
         call_objective(objective, X, n, y)
         for k in range(n):
-            s.values[s.told + k], best = y[k], y[k] if y[k] < best else best
+            seen = y[k] + noise * draw(s) if noise > 0.0 else y[k]
+            s.values[s.told + k] = seen = noise * np.rint(seen / noise) if noise < 0.0 else seen
+            if seen < best_seen:
+                best, best_seen = y[k], seen
         budget, s.told = budget - n, s.told + n
         if s.told == s.count:
             advance(s)

@@ -1,0 +1,1 @@
+"""Training the policy of `minimize`, and what each of its parts earns."""
