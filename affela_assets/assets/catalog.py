@@ -10,6 +10,7 @@ from affela_assets.assets.hitting_times import HittingTimes
 from affela_assets.assets.logs.concept import LoggedRuns
 from affela_assets.assets.measures import Measures
 from affela_assets.assets.own_tables.concept import OwnTables
+from affela_assets.assets.peers.concept import AgainstPeers
 from affela_assets.assets.performance import Performance
 from affela_assets.assets.policy.concept import PolicyTraining
 from affela_assets.assets.portfolio.concept import PortfolioAnalysis
@@ -34,6 +35,7 @@ CONCEPTS: list[type[Concept[Any]]] = [
     HittingTimes,
     Measures,
     PortfolioAnalysis,
+    AgainstPeers,
     EngineAgreement,
     Comparison,
     Selection,

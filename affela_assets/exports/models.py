@@ -5,6 +5,8 @@ from typing import Any
 
 import safetensors.numpy
 
+from affela_assets.assets.policy.jobs import FULL
+from affela_assets.assets.policy.tables import POLICIES
 from affela_assets.assets.study import StudyPipeline
 from affela_assets.assets.training.concept import encoders
 from affela_assets.assets.training.schemas import WEIGHTS
@@ -16,9 +18,19 @@ from affela_assets.warehouse.folder import write_atomically
 
 
 def export_models(pipeline: StudyPipeline, target: Path) -> list[Path]:
-    """Write `target/<encoder>/hparams.yaml` and `weights.safetensors`; return those folders."""
-    if not (trained := encoders(pipeline.study, pipeline.layout)):
-        raise InputError(f"{pipeline.name} has no `encoders` section, so it trains no model")
+    """Write `target/<encoder>/hparams.yaml` and `weights.safetensors`; return those folders.
+
+    A policy of `minimize` is written as `target/policy.yaml`.
+    """
+    trained = encoders(pipeline.study, pipeline.layout)
+    if FULL in pipeline.jobs:
+        text = pipeline.gather([FULL]).read(POLICIES.name)["text"][0].as_py()
+        target.mkdir(parents=True, exist_ok=True)
+        write_atomically(target / "policy.yaml", text.encode())
+    elif not trained:
+        raise InputError(
+            f"{pipeline.name} has no `encoders` section or `policy`, so it trains no model"
+        )
     weights = {name: _weights(pipeline, name) for name in trained}
     folders = [target / slug(name) for name in trained]
     for folder, (name, encoder) in zip(folders, trained.items(), strict=True):

@@ -1,6 +1,6 @@
 # A pair is [at 100d evaluations, at 1000d].
 lineage:
-  source: set by hand as the start of training
+  source: a short trial training
 warm_starts: true
 settings:
   sample_size: [3.97, 2.82]

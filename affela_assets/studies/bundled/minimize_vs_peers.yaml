@@ -11,8 +11,11 @@ problems:
     functions: [BRKMCC, BROYDN3DLS, DANWOODLS, DGOSPEC, FREUROTH, HAIRY, HART6, HEART6LS, HS4,
       LEVYMONT8, LOGROS, MARATOSB, POWER, PSPDOC, QING, RAT42LS, SENSORS, SISSER, YFITU]
   bbob: {instances: [101], dimensions: [10]}
-  ma_bbob: {instances: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20], dimensions: [5]}
+  ma_bbob:
+    instances: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20]
+    dimensions: [5]
 algorithms:
+  minimize: {}
   SLSQP: {kind: scipy, method: SLSQP}
   L-BFGS-B: {kind: scipy, method: L-BFGS-B}
   dual_annealing: {kind: scipy, method: dual_annealing}
@@ -31,4 +34,6 @@ runs:
   seeds: 4
 measures:
   scaled_log_precision: {}
+against_peers: minimize
+portfolio: false
 checks: {agreement: false}

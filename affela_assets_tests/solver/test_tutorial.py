@@ -1,0 +1,17 @@
+import sys
+
+import numpy as np
+import pytest
+
+from affela_assets_tests.docs.pages import run_page
+
+
+def test_the_tutorial(affela, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    names = run_page("docs/tutorial-minimize.md", affela, tmp_path, monkeypatch)
+    del sys.modules["ringing"]
+    for result in (names["r"], names["later"]):
+        assert sorted(result.x[[2, 5]]) == pytest.approx([4, 11], abs=0.05)
+    journal = np.loadtxt(tmp_path / "fit.csv", delimiter=",", skiprows=2)
+    np.testing.assert_array_equal(journal[:, -1], names["r"].y)
+    assert (tmp_path / "tutorial-minimize.png").exists()
