@@ -4,9 +4,14 @@ A chart names columns of the figure's rows, which are attached later. Sizes are 
 """
 
 import json
+import math
+import os
 import re
+import tempfile
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 Chart = dict[str, Any]
@@ -128,34 +133,58 @@ def _palette(names: Sequence[str], present: Sequence[str]) -> Chart:
 
 def records(rows: Any) -> list[dict[str, Any]]:
     """The rows as JSON values, to six digits. What is not finite is left out of a chart."""
-    rest = json.loads(rows.to_json(orient="split", index=False))["data"]
-    for index, (_, column) in enumerate(rows.items()):
-        if column.dtype.kind == "f":
-            for row, value in zip(rest, column.tolist(), strict=True):
-                row[index] = None if row[index] is None else float(f"{value:.6g}")
+    columns = (
+        [float(f"{x:.6g}") if math.isfinite(x) else None for x in column.astype(float).tolist()]
+        if column.dtype.kind == "f"
+        else json.loads(column.to_json(orient="values"))
+        for _, column in rows.items()
+    )
     names = list(rows.columns)
-    return [dict(zip(names, row, strict=True)) for row in rest]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+@cache
+def _converter() -> Any:
+    """vl-convert, with its own copy of Liberation Sans ahead of the system's fonts.
+
+    It maps a system font's file anew for each glyph, which doubles the time that a chart takes.
+    """
+    import vl_convert
+
+    before = os.environ.get("FONTCONFIG_FILE")
+    with tempfile.TemporaryDirectory() as empty:
+        (settings := Path(empty, "fonts.conf")).write_text(
+            f"<fontconfig><dir>{empty}</dir></fontconfig>"
+        )
+        os.environ["FONTCONFIG_FILE"] = str(settings)
+        try:
+            vl_convert.register_font_directory("/usr/share/fonts")
+        finally:
+            del os.environ["FONTCONFIG_FILE"]
+            os.environ.update({"FONTCONFIG_FILE": before} if before else {})
+    return vl_convert
 
 
 def to_svg(chart: Chart) -> str:
-    import vl_convert
-
-    return vl_convert.vegalite_to_svg(chart, allowed_base_urls=[])
+    return str(_converter().vegalite_to_svg(chart, allowed_base_urls=[]))
 
 
 def to_png(chart: Chart) -> bytes:
-    import vl_convert
-
-    return vl_convert.svg_to_png(to_svg(chart), scale=1.8)
+    return bytes(_converter().svg_to_png(to_svg(chart), scale=1.8))
 
 
 def to_pdf(chart: Chart) -> bytes:
     """Scaled down, if need be, to fit the `PAGE`."""
-    import vl_convert
 
     def fitted(size: re.Match[str]) -> str:
         width, height = map(float, size.groups())
         scale = min(1, PAGE[0] / width, PAGE[1] / height)
         return f'width="{width * scale:.2f}" height="{height * scale:.2f}"'
 
-    return vl_convert.svg_to_pdf(_SIZE.sub(fitted, to_svg(chart), count=1))
+    return bytes(_converter().svg_to_pdf(_SIZE.sub(fitted, to_svg(chart), count=1)))
+
+
+@cache
+def script() -> str:
+    """Vega, Vega-Lite and Vega-Embed for a page, in the releases that draw the PDF files."""
+    return str(_converter().javascript_bundle())

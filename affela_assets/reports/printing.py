@@ -3,7 +3,6 @@
 import multiprocessing
 from collections.abc import Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -12,14 +11,6 @@ from affela_assets.assets.figures import Picture
 
 # A worker takes about as long to start as this many pictures take to draw.
 _PICTURES_A_WORKER = 25
-
-
-@cache
-def _vega() -> str:
-    """Vega, Vega-Lite and Vega-Embed as one script, in the releases that draw the PDF files."""
-    import vl_convert
-
-    return vl_convert.javascript_bundle()
 
 
 def _print(chart: charts.Chart, path: Path) -> None:
@@ -36,7 +27,7 @@ class Printer:
             if workers > 1
             else ThreadPoolExecutor(1)
         )
-        self._vega = self._pool.submit(_vega) if pictures else None
+        self._vega = self._pool.submit(charts.script) if pictures else None
         self._files = [
             self._pool.submit(_print, picture.chart, directory / f"{picture.name}.pdf")
             for picture in pictures
