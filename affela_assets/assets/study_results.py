@@ -30,8 +30,12 @@ class StudyResults:
     _rows: dict[object, Any] = field(default_factory=dict)
 
     def rows(self, part: Summary) -> Any:
+        """Parts that share a query, or also what they derive from it, share that work."""
+        if part.sql not in self._rows:
+            self._rows[part.sql] = self.connection.execute(part.query(self.pipeline.name)).df()
         if (key := (part.sql, part.derive)) not in self._rows:
-            found = part.rows(self.connection, self.pipeline.name)
+            found = self._rows[part.sql].copy()
+            found = part.derive(found) if part.derive and len(found) else found
             self._rows[key] = in_order(found, self.pipeline.presentation.names)
         return self._rows[key].copy()
 
@@ -81,6 +85,7 @@ def study_results(pipeline: StudyPipeline, own: bool = False) -> Iterator[StudyR
         yield StudyResults(pipeline, connection, database.tables(connection, name), missing)
 
 
-def cells(rows: Any) -> list[list[Any]]:
+def cells(rows: Any) -> list[tuple[Any, ...]]:
     """A data frame's rows as plain values, with None for what is missing."""
-    return list(rows.astype(object).where(rows.notna(), None).to_numpy().tolist())
+    columns = (column.to_numpy(object, na_value=None).tolist() for _, column in rows.items())
+    return list(zip(*columns, strict=True))

@@ -1,8 +1,30 @@
 """Tables as LaTeX, for the packages booktabs and longtable."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+_GREEK = (
+    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"),
+    *(
+        "lambda",
+        "mu",
+        "nu",
+        "xi",
+        "pi",
+        "rho",
+        "sigma",
+        "tau",
+        "upsilon",
+        "phi",
+        "chi",
+        "psi",
+        "omega",
+    ),
+)
+# A text block of 6.5 inches, and the width of a typical character at each size, in points.
+_WIDTH, _GAP = 465, 6
+_SIZES = {"normalsize": 5.1, "small": 4.7, "footnotesize": 4.35, "scriptsize": 4.1}
 _ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
     # Braces keep a row's first bracket or star from being read as an argument of `\\`.
@@ -16,8 +38,16 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}",
         '"': r"\texttt{\char34}",
         "`": r"\textasciigrave{}",
-        "α": r"$\alpha$",
         "−": "$-$",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
+        "≈": r"$\approx$",
+        "∞": r"$\infty$",
+    }
+    | {chr(0x2080 + digit): f"$_{digit}$" for digit in range(10)}
+    | {
+        unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('mbd', 'md')}".upper()): f"$\\{name}$"
+        for name in _GREEK
     }
 )
 
@@ -26,23 +56,66 @@ def escape(text: str) -> str:
     return " ".join(text.split()).translate(_ESCAPES)
 
 
-def _cell(value: Any) -> str:
+def _plain(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
-        return f"${value:.3f}$"
-    return "--" if value is None else escape(str(value))
+        return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
+    return "--" if value is None else str(value)
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, float):
+        return escape(_plain(value))
+    digits, _, power = _plain(value).replace("inf", r"\infty").partition("e")
+    return f"${digits}" + (rf"\cdot 10^{{{int(power)}}}$" if power else "$")
+
+
+def _layout(header: Sequence[str], columns: Sequence[Sequence[Any]]) -> tuple[str, str]:
+    """The largest size at which it fits, and the columns. At the least, long text is wrapped."""
+    texts = [any(isinstance(value, str) for value in column) for column in columns]
+    lengths = [
+        max(len(text) for text in (*name.split(), *map(_plain, column)))
+        for name, column in zip(header, columns, strict=True)
+    ]
+    room = _WIDTH - _GAP * len(columns)
+    size = next((s for s, each in _SIZES.items() if each * sum(lengths) <= room), "scriptsize")
+    most = max(lengths)
+    while (
+        most > 12
+        and _SIZES[size]
+        * sum(min(n, most) if t else n for n, t in zip(lengths, texts, strict=True))
+        > room
+    ):
+        most -= 1
+    wrapped = f"p{{{most * _SIZES[size]:.0f}pt}}"
+    aligned = (
+        "r" if not t else "l" if n <= most else wrapped for n, t in zip(lengths, texts, strict=True)
+    )
+    return size, "".join(aligned)
+
+
+def _heading(name: str) -> str:
+    words = list(map(escape, name.split()))
+    return r"\shortstack{" + r"\\".join(words) + "}" if len(words) > 1 else "".join(words)
 
 
 def longtable(caption: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     shown = [i for i in range(len(header)) if any(row[i] is not None for row in rows)]
-    align = "".join("l" if any(isinstance(row[i], str) for row in rows) else "r" for i in shown)
+    names = [header[i].replace("_", " ") for i in shown]
+    size, align = _layout(names, [[row[i] for row in rows] for i in shown])
+    head = [r"\toprule", " & ".join(map(_heading, names)) + r" \\", r"\midrule"]
     lines = [
+        rf"\begingroup\{size}\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
         rf"\begin{{longtable}}{{{align}}}",
         rf"\caption{{{escape(caption)}}} \\",
-        r"\toprule",
-        " & ".join(escape(header[i].replace("_", " ")) for i in shown) + r" \\",
-        r"\midrule",
+        *head,
+        r"\endfirsthead",
+        *head,
+        r"\endhead",
         *(" & ".join(_cell(row[i]) for i in shown) + r" \\" for row in rows),
         r"\bottomrule",
         r"\end{longtable}",
+        r"\endgroup",
     ]
     return "% Needs \\usepackage{booktabs,longtable}\n" + "\n".join(lines) + "\n"

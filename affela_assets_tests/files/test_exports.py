@@ -79,8 +79,8 @@ def test_iohinspector_loads_the_traces(study, export):
 def test_latex_keeps_names_as_text(export):
     folder = export("latex")
     assert r"100\%\_\textless{}b\textgreater{}" in (folder / "the_portfolio.tex").read_text()
-    rows = (folder / "selector_evaluations.tex").read_text().splitlines()[4:-2]
-    assert len({row.count(" & ") for row in rows if row != r"\midrule"}) == 1
+    rows = (folder / "selector_evaluations.tex").read_text().splitlines()[4:]
+    assert len({row.count(" & ") for row in rows if row.endswith("\\\\")}) == 1
 
 
 def test_exported_results_stand_in_for_a_study_that_has_not_run(affela, tmp_path, monkeypatch):

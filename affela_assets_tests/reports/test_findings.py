@@ -1,0 +1,92 @@
+"""The findings claim what the paired intervals show, and no more."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import ttest_rel
+
+from affela_assets.assets.selection.shown import findings
+from affela_assets.assets.selection.shown.criteria import PRECISION
+from affela_assets.assets.selection.shown.paired_differences import against_baseline, survivors
+from affela_assets.assets.study import open_file
+from affela_assets.assets.study_results import study_results
+from affela_assets.formats.latex import longtable
+from affela_assets.studies.names import BUNDLED
+from affela_assets.warehouse.folder import DataFolder
+from affela_assets_tests.benchmarks.shipped import RESULTS, UNSEEN, read
+
+
+@pytest.fixture(scope="module")
+def unseen(tmp_path_factory):
+    folder = DataFolder(tmp_path_factory.mktemp("data"))
+    folder.results.symlink_to(RESULTS)
+    with study_results(open_file(BUNDLED / f"{UNSEEN}.yaml", folder)) as results:
+        yield results
+
+
+def test_no_win_is_claimed_on_unseen_functions_and_the_worst_one_is_named(unseen):
+    answers = [sentences for _, sentences in unseen.answers()]
+    assert "none of the 21 selectors is shown to beat the mean baseline" in answers[0][0]
+    assert "21 of the 21 selectors beat the mean baseline" in answers[0][1]
+    rows = read(UNSEEN, "selector_predictions", fold="8", unseen_weight=1.0)
+    own, mean = (rows[rows.selector == name].pre.mean() for name in ("chosen", "mean"))
+    [worst] = [text for sentences in answers for text in sentences if "does worst" in text]
+    assert "worst on Rosenbrock (f8)" in worst and f"{own:.3f} against {mean:.3f}" in worst
+
+
+def test_every_paired_difference_is_scipys(unseen):
+    rows = unseen.rows(unseen.pipeline.presentation.findings[0]).query("unseen_weight == 1")
+    errors = read(UNSEEN, "selector_predictions", unseen_weight=1.0).fillna("")
+    by_fold = errors.pivot_table("pre", "fold", ["selector", "feature_set"])
+    assert len(rows) == 21
+    for row in rows.itertuples():
+        test = ttest_rel(by_fold[row.selector, row.feature_set], by_fold["mean", ""])
+        assert (row.low, row.high) == pytest.approx(tuple(test.confidence_interval()))
+
+
+def sums(differences, optimistic=False):
+    """Of selectors whose loss in each fold is the baseline's plus `differences[selector, fold]`."""
+    place = {"dim": 2, "split": "s", "unseen_weight": np.nan, "problems": 1}
+    rows = [
+        place
+        | {"selector": f"s{i}", "feature_set": "f" if i else None, "contender": f"s{i}"}
+        | {"optimistic": optimistic and i > 0, "unit": fold, "total": 10 + difference}
+        for i, own in enumerate([np.zeros(len(differences[0])), *differences])
+        for fold, difference in enumerate(own)
+    ]
+    return pd.DataFrame(rows)
+
+
+def test_wins_by_chance_do_not_survive_the_correction():
+    noise = np.random.default_rng(0).standard_normal((100, 10))
+    rows = against_baseline(sums(noise))
+    lucky = ttest_rel(noise, 0 * noise, axis=1).confidence_interval().high < 0
+    assert (rows.verdict == "better").sum() == lucky.sum() > 0 == survivors(rows)
+    assert survivors(against_baseline(sums(noise - 5))) == 100
+
+
+@pytest.mark.parametrize(
+    ("differences", "gap_low", "fixed_low", "optimistic", "expected"),
+    [
+        ([-1, -1.1, -0.9], 0.1, 0.1, False, "the selector beats"),
+        ([-1, -1.1, -0.9], 0.1, None, False, "the selector beats"),
+        ([-1, -1.1, -0.9], 0.1, -0.1, False, "is not shown to beat"),
+        ([-1, -1.1, -0.9], 0.1, 0.1, True, "optimistic, so no win"),
+        ([-3, 1, -2], 0.1, 0.1, False, "is not shown to beat"),
+        ([-1], None, None, False, "no win is shown"),
+    ],
+)
+def test_a_win_needs_every_interval(differences, gap_low, fixed_low, optimistic, expected):
+    gaps = {"gap_closed": 0.5, "gap_low": gap_low, "gap_high": gap_low and 0.9}
+    gaps |= {"fixed": 0.4, "fixed_low": fixed_low, "fixed_high": 0.9}
+    finding = findings.gaps(PRECISION, "folds", plain=True)
+    [sentence] = finding.say(finding.derive(sums([differences], optimistic).assign(**gaps)))
+    assert expected in sentence
+
+
+def test_latex_shows_small_numbers_and_shrinks_a_wide_table():
+    text = longtable("λ ≤ 1", ["a"], [[2.5e-7], [-np.inf], [True]])
+    for part in (r"$\lambda$ $\leq$ 1", r"$2.5\cdot 10^{-7}$", r"$-\infty$", "yes", "normalsize"):
+        assert part in text
+    wide = longtable("", ["a", "b"], [["long words " * 30, 1.0]])
+    assert "scriptsize" in wide and "{p{" in wide
