@@ -35,7 +35,7 @@ def test_no_win_is_claimed_on_unseen_functions_and_the_worst_one_is_named(unseen
 
 
 def test_every_paired_difference_is_scipys(unseen):
-    rows = unseen.rows(unseen.pipeline.presentation.findings[0]).query("unseen_weight == 1")
+    rows = unseen.rows(next(unseen.answers())[0]).query("unseen_weight == 1")
     errors = read(UNSEEN, "selector_predictions", unseen_weight=1.0).fillna("")
     by_fold = errors.pivot_table("pre", "fold", ["selector", "feature_set"])
     assert len(rows) == 21
