@@ -15,7 +15,8 @@ def test_a_control_belongs_to_the_set_with_its_other_options():
 
 def test_the_lead_is_the_paired_difference_of_the_stored_losses(lab):
     close = {f"step {step}": {"kind": f"{OWN}:Climber", "step": step} for step in (1.0, 1.5, 2.0)}
-    pipeline = lab.compute(WHOLE | {"features": FEATURES, "algorithms": close})
+    suite = {"affine": {"functions": [1, 3, 8, 16, 21, 23], "instances": [1], "alphas": [0.5]}}
+    pipeline = lab.compute(WHOLE | {"problems": suite, "features": FEATURES, "algorithms": close})
     pipeline.publish()
     [finding] = [f for f in pipeline.presentation.findings if "untrained" in f.title]
     with lab.connected() as connection:
