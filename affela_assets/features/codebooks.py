@@ -12,7 +12,6 @@ from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import (
     WIDTH,
     Lanes,
-    bits,
     fma,
     gather,
     inline,
@@ -27,14 +26,13 @@ from affela_assets.core.lanes import (
 from affela_assets.core.records import Floats, Ints
 from affela_assets.core.seeds import derive_seed
 from affela_assets.features.discriminants import ABOVE, BELOW, FOLDS
-from affela_assets.features.distances import padded_columns, squared_rows
+from affela_assets.features.distances import NEIGHBOURS, is_large, neighbours
 from affela_assets.features.sample import Design
 
 TRIES = 5
 # Three subclasses for each of two classes, shared out by class size; rounding can add one.
 CODES, MAX_CODES = 6, 7
 VOTERS = 5
-_ROWS_AT_ONCE = 32
 OLVQ_STEPS, OLVQ_RATE = 40, 0.3
 LVQ3_STEPS, LVQ3_RATE, LVQ3_WINDOW, LVQ3_EPSILON = 100, 0.03, 0.3, 0.1
 
@@ -72,51 +70,30 @@ def subclasses(plan: Plan, label: Ints) -> tuple[Ints, Ints]:
 
 
 def _voters(design: Design, fold: Ints) -> Ints:
-    columns, n = padded_columns(design), len(fold)
-    voters, squared = np.zeros((FOLDS, n, VOTERS), np.int64), zeros(_ROWS_AT_ONCE, columns.shape[1])
-    for first in range(0, n, _ROWS_AT_ONCE):
-        design.report(first / n)
-        squared_rows(columns, n, first, squared[: n - first])
-        _elect(squared[: n - first], first, fold, voters)
-    return voters
+    """The lists of near points are doubled until each keeps `VOTERS` without any one fold."""
+    voters, count = (
+        np.zeros((FOLDS, len(fold), VOTERS), np.int64),
+        NEIGHBOURS if is_large(design) else 12,
+    )
+    while True:
+        count = min(count, len(fold) - 1)
+        if _elect(neighbours(design, count).rows, fold, voters) or count == len(fold) - 1:
+            return voters
+        count *= 2
 
 
 @kernel
-def _elect(squared: Floats, first: int, fold: Ints, voters: Ints) -> None:
-    """For the points from `first`, whose distances are the rows of `squared`.
-
-    A list of the nearest is enough if it keeps `VOTERS` without any one fold. Else it is doubled.
-    """
-    n = len(fold)
-    near, distances = np.empty(n + 1, np.int64), np.empty(n + 1)
-    for r in range(len(squared)):
-        i, size, lacking = first + r, min(VOTERS + 3, n - 1), True
-        squared[r, i] = np.inf
-        while lacking:
-            filled, limit = 0, np.inf
-            for start in range(0, n, WIDTH):
-                if bits(load(squared, r, start) < limit):
-                    for j in range(start, min(start + WIDTH, n)):
-                        if squared[r, j] < limit:
-                            place = filled
-                            while place and distances[place - 1] > squared[r, j]:
-                                near[place], distances[place] = (
-                                    near[place - 1],
-                                    distances[place - 1],
-                                )
-                                place -= 1
-                            near[place], distances[place] = j, squared[r, j]
-                            filled = min(filled + 1, size)
-                            limit = distances[size - 1] if filled == size else np.inf
-            lacking = False
-            for f in range(FOLDS):
-                found = 0
-                for place in range(filled):
-                    if fold[near[place]] != f and found < VOTERS:
-                        voters[f, i, found] = near[place]
-                        found += 1
-                lacking |= found < VOTERS and size < n - 1
-            size = min(2 * size, n - 1)
+def _elect(near: Ints, fold: Ints, voters: Ints) -> bool:
+    enough = True
+    for f in range(FOLDS):
+        for i in range(len(fold)):
+            found = 0
+            for j in near[i]:
+                if fold[j] != f and found < VOTERS:
+                    voters[f, i, found] = j
+                    found += 1
+            enough &= found == VOTERS
+    return enough
 
 
 @kernel

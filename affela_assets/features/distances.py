@@ -1,13 +1,16 @@
 """Euclidean distances within a design, shared by the groups.
 
-Kernels take points as `columns[d, n]`, padded so that a block may start at any point. No distance
-is stored: computing one again is as quick as fetching it, and gives the same bits. Large designs
+Kernels take points as `columns[d, n]`, padded so that a block may start at any point. Large designs
 are worked through in tiles that stay in the CPU's cache.
+
+Blocks use fused multiply-adds, which round a² + b² and b² + a² differently. So that points on a
+lattice still tie, every point that may be the nearest is measured again, in plain arithmetic.
 """
 
 import math
+import sys
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -17,6 +20,7 @@ from affela_assets.core.lanes import (
     WIDTH,
     Lanes,
     bits,
+    fma,
     inline,
     lane,
     lane_numbers,
@@ -34,6 +38,11 @@ from affela_assets.features.sample import Design, Sample, per_design
 BLOCK = 4 * WIDTH
 # Coordinates in a tile: 256 kB.
 TILE = 2**15
+# A design with more coordinates than this, 4 MB, finds each point's `NEIGHBOURS` once.
+LARGE, NEIGHBOURS = 2**19, 24
+# The two ways to round a squared distance differ by less than this factor.
+_SLACK = 1 + 1e-13
+lowest_bit: Any = trailing_zeros
 
 
 class Tour(NamedTuple):
@@ -42,6 +51,16 @@ class Tour(NamedTuple):
     order: Ints
     steps: Floats
     to_nearest: Floats  # each point's distance to its nearest, visited or not
+
+
+class Neighbours(NamedTuple):
+    """`[n, count]`: each point's nearest others, by squared distance and then by row."""
+
+    rows: Ints
+    squared: Floats
+
+
+_NO_NEIGHBOURS = Neighbours(np.empty((0, 0), np.int64), np.empty((0, 0)))
 
 
 def padded(columns: Floats) -> Floats:
@@ -91,7 +110,7 @@ def squared_block(
             load(columns, k, j + 2 * WIDTH) - point[k],
             load(columns, k, j + 3 * WIDTH) - point[k],
         )
-        a, b, c, d = a + e * e, b + f * f, c + g * g, d + h * h
+        a, b, c, d = fma(e, e, a), fma(f, f, b), fma(g, g, c), fma(h, h, d)
     if j + BLOCK > stop:
         left = stop - j - lane_numbers()
         a, b = where(left > 0, a, np.inf), where(left > WIDTH, b, np.inf)
@@ -123,19 +142,31 @@ def squared_from(columns: Floats, point: Floats, start: int, stop: int, out: Flo
     return _least_lane(least)
 
 
+@inline
+def _plainly(columns: Floats, point: Floats, j: int) -> float:
+    squared = 0.0
+    for k in range(len(point)):
+        squared += (columns[k, j] - point[k]) ** 2
+    return squared
+
+
 @routine
-def _lowest_row(squared: Floats, rows: Ints, start: int, stop: int, least: float) -> int:
-    """Of the places `start:stop` that hold `least`, the one with the lowest of `rows`."""
-    place = -1
+def _nearest(
+    columns: Floats, rows: Ints, point: Floats, start: int, stop: int, squared: Floats
+) -> tuple[int, float]:
+    """The nearest place in `start:stop`, or −1, and its squared distance. The lowest row wins."""
+    limit = squared_from(columns, point, start, stop, squared) * _SLACK
+    place, least = -1, np.inf
     for j in range(start, stop, BLOCK):
         found = 0
         for offset in range(0, BLOCK, WIDTH):
-            found |= bits(load(squared, j + offset) == least) << offset
+            found |= bits(load(squared, j + offset) <= limit) << offset
         while found:
-            here = j + trailing_zeros(found)  # type: ignore[call-arg]
-            found &= found - 1
-            place = here if place < 0 or rows[here] < rows[place] else place
-    return place
+            here, found = j + lowest_bit(found), found & (found - 1)
+            own = _plainly(columns, point, here)
+            if own < least or (own == least and rows[here] < rows[place]):
+                place, least = here, own
+    return place, least
 
 
 def nearest_among(
@@ -179,31 +210,79 @@ def _approach(
             copy_point(origins, i, point)
         while start < end:
             stop = i if same and start <= i < end else end
-            here = squared_from(columns, point, start, stop, squared)
-            if start < stop and here <= least[i]:
-                row = rows[_lowest_row(squared, rows, start, stop, here)]
+            place, here = _nearest(columns, rows, point, start, stop, squared)
+            if place >= 0 and here <= least[i]:
+                row = rows[place]
                 found[i], least[i] = min(row, found[i]) if here == least[i] else row, here
             start = stop + 1
 
 
 @kernel
-def squared_rows(columns: Floats, count: int, first: int, out: Floats) -> None:
-    """Row r of `out` gets the squared distances from point `first + r` to all `count` points."""
-    point, size = np.empty(len(columns)), max(TILE // len(columns) // BLOCK, 1) * BLOCK
-    for start in range(0, count, size):
-        for r in range(len(out)):
-            copy_point(columns, first + r, point)
-            squared_from(columns, point, start, min(start + size, count), out[r])
+def squared_row(columns: Floats, i: int) -> Floats:
+    """The plain squared distances from point `i` to every point."""
+    squared = np.zeros(columns.shape[1])
+    for k in range(len(columns)):
+        own = columns[k, i]
+        for j in range(len(squared)):
+            squared[j] += (columns[k, j] - own) ** 2
+    return squared
+
+
+@per_design
+def neighbours(design: Design, count: int) -> Neighbours:
+    """`count` must be less than the number of points."""
+    columns, n = padded_columns(design), len(design.X)
+    found = Neighbours(np.full((n, count), n), np.full((n, count), np.inf))
+    limits = np.full(columns.shape[1], sys.float_info.max)
+    for first, last in tiles(design, n, triangular=True):
+        _meet(columns, first, last, limits, *found)
+    return found
+
+
+@kernel
+def _meet(
+    columns: Floats, first: int, last: int, limits: Floats, rows: Ints, squared: Floats
+) -> None:
+    """Pair the points `first:last` with all later ones. Nothing beyond its limit enters a list."""
+    point, row, count = np.empty(len(columns)), np.empty(columns.shape[1]), rows.shape[1]
+    for i in range(first + 1, len(rows)):
+        copy_point(columns, i, point)
+        squared_from(columns, point, first, min(i, last), row)
+        for start in range(first, min(i, last), WIDTH):
+            found = bits(
+                (load(row, start) <= limits[i]) | (load(row, start) <= load(limits, start))
+            )
+            while found:
+                j, found = start + lowest_bit(found), found & (found - 1)
+                distance = _plainly(columns, point, j)
+                for own, other in ((i, j), (j, i)):
+                    place = count
+                    while place and (distance, other) < (
+                        squared[own, place - 1],
+                        rows[own, place - 1],
+                    ):
+                        place -= 1
+                    for moved in range(count - 1, place, -1):
+                        rows[own, moved] = rows[own, moved - 1]
+                        squared[own, moved] = squared[own, moved - 1]
+                    if place < count:
+                        rows[own, place], squared[own, place] = other, distance
+                        limits[own] = min(squared[own, count - 1] * _SLACK, limits[own])
+
+
+def is_large(design: Design) -> bool:
+    return design.X.size > LARGE and len(design.X) > NEIGHBOURS
 
 
 @per_design
 def tour(design: Design, start: int) -> Tour:
     n = len(design.X)
+    known = neighbours(design, NEIGHBOURS) if is_large(design) else _NO_NEIGHBOURS
     walked = Tour(np.empty(n, np.int64), np.empty(n), np.empty(n))
-    waiting, rows = padded(design.columns), np.arange(n)
+    waiting, rows, places = padded(design.columns), np.arange(n), np.arange(n)
     closest = np.full(waiting.shape[1], np.inf)
     for first, last in tiles(design, n, triangular=True):
-        start = _walk(waiting, rows, closest, start, first, last, *walked)
+        start = _walk(waiting, rows, places, closest, start, first, last, *known, *walked)
     return Tour(walked.order, walked.steps[:-1], walked.to_nearest)
 
 
@@ -211,10 +290,13 @@ def tour(design: Design, start: int) -> Tour:
 def _walk(
     waiting: Floats,
     rows: Ints,
+    places: Ints,
     closest: Floats,
     place: int,
     first: int,
     last: int,
+    near_rows: Ints,
+    near_squared: Floats,
     order: Ints,
     steps: Floats,
     to_nearest: Floats,
@@ -222,18 +304,23 @@ def _walk(
     """Take the steps `first:last`, from the point at `place`; return the place of the next.
 
     The points not yet visited are kept at the front of `waiting`, with their `rows` and their
-    `closest` squared distance to a visited one. So the walk meets each pair of points once.
+    `closest` squared distance to a visited one. So the walk meets each pair of points once. With
+    lists of near points, it searches only where all of those have been visited.
     """
     point, squared = np.empty(len(waiting)), np.empty(waiting.shape[1])
     for step in range(first, last):
-        left = len(rows) - step - 1
-        order[step], behind = rows[place], closest[place]
+        left, here, behind = len(rows) - step - 1, rows[place], closest[place]
         for k in range(len(point)):
             point[k], waiting[k, place] = waiting[k, place], waiting[k, left]
-        rows[place], closest[place] = rows[left], closest[left]
-        ahead = squared_from(waiting, point, np.int64(0), left, squared)
-        for j in range(0, left, WIDTH):
-            store(closest, j, minimum(load(closest, j), load(squared, j)))
-        steps[step], to_nearest[order[step]] = math.sqrt(ahead), math.sqrt(min(ahead, behind))
-        place = _lowest_row(squared, rows, np.int64(0), left, ahead)
+        rows[place], closest[place], places[rows[left]] = rows[left], closest[left], place
+        order[step], places[here], place, ahead = here, -1, -1, np.inf
+        for rank in range(near_rows.shape[1] - 1, -1, -1):
+            behind = near_squared[here, rank]
+            if places[near_rows[here, rank]] >= 0:
+                place, ahead = places[near_rows[here, rank]], behind
+        if place < 0:
+            place, ahead = _nearest(waiting, rows, point, np.int64(0), left, squared)
+            for j in range(0, left, WIDTH):
+                store(closest, j, minimum(load(closest, j), load(squared, j)))
+        steps[step], to_nearest[here] = math.sqrt(ahead), math.sqrt(min(ahead, behind))
     return place

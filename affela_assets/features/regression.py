@@ -125,7 +125,7 @@ def _fourth_moments(
     Four rows meet four at a time, so that each vector loaded serves four products.
     """
     pairs = right_from[count]
-    stretch = min(max(_CACHED // pairs // WIDTH, 16) * WIDTH, bases.shape[1])
+    stretch = min(max(_CACHED // 2 // pairs // WIDTH, 16) * WIDTH, bases.shape[1])
     left, right = aligned(_TILE, stretch), aligned(pairs + _TILE, stretch)
     moments, zero = np.zeros((pairs + _TILE, pairs + _TILE)), spread(0.0)
     for start in range(0, bases.shape[1], stretch):

@@ -42,7 +42,7 @@ class Design:
 
     @cached_property
     def correlations(self) -> Floats:
-        return self.standard @ self.standard.T / max(len(self.X) - 1, 1)
+        return self.standard @ self.standard.copy().T / max(len(self.X) - 1, 1)
 
 
 def per_design(function: Callable[..., T]) -> Callable[..., T]:

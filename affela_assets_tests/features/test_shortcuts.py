@@ -46,7 +46,7 @@ def test_order_statistics(levels):
             assert select(values.copy(), count, rank) == (ordered[rank], ordered[rank + 1])
 
 
-@pytest.mark.parametrize("decimals", [0, 9])
+@pytest.mark.parametrize("decimals", [0, 1, 9])
 def test_the_tour_and_the_voters(decimals):
     X = rugged(90, 3)[0].round(decimals)
     design, table = Design(X, X.min(axis=0), X.max(axis=0), np.ones(3, int)), squareform(pdist(X))
@@ -64,11 +64,12 @@ def test_the_tour_and_the_voters(decimals):
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_tiles_change_nothing(dialect, monkeypatch):
+def test_the_ways_of_large_designs_change_nothing(dialect, monkeypatch):
     X, y = rugged(300, 2)
-    whole = ela(X.round(1), y.round(), dialect)
+    whole = ela(X.round(1), y.round(), dialect, blocks=1)
     monkeypatch.setattr(distances, "TILE", 64)
-    assert differences(ela(X.round(1), y.round(), dialect), whole, tolerance=1e-12) == {}
+    monkeypatch.setattr(distances, "LARGE", 0)
+    assert differences(ela(X.round(1), y.round(), dialect, blocks=1), whole, tolerance=1e-12) == {}
 
 
 @pytest.mark.parametrize(("n", "power"), [(5, 1), (300, 1), (300, 9), (5000, 40)])

@@ -7,7 +7,7 @@ import numpy as np
 from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats, Ints
 from affela_assets.features.cells import filled
-from affela_assets.features.distances import nearest_among, padded
+from affela_assets.features.distances import NEIGHBOURS, is_large, nearest_among, neighbours, padded
 from affela_assets.features.sample import Design, Sample, per_design
 from affela_assets.features.values import Undefined, Value, explained, mean_and_sd
 
@@ -27,6 +27,9 @@ def compute(sample: Sample) -> list[Value]:
 def _neighbours(design: Design) -> tuple[Ints, Floats]:
     """Each point's nearest in its cell, if the cell counts, and the squared distance to it."""
     cells = filled(design)
+    if len(cells.sizes) == 1 and is_large(design):
+        rows, squared = neighbours(design, NEIGHBOURS)
+        return rows[:, 0].copy(), squared[:, 0].copy()
     columns, starts = padded(cells.columns), cells.edges[:-1].repeat(cells.sizes)
     spans = starts, starts + (cells.sizes * (cells.sizes >= LEAST_POINTS)).repeat(cells.sizes)
     return nearest_among(design, columns, np.arange(len(starts)), columns, spans)

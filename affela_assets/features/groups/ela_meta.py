@@ -126,7 +126,8 @@ def _models(design: Design) -> tuple[Floats, list[_Planned]]:
     largest = max(
         (c for c, size in zip(counts, sizes, strict=True) if not _refusal(size, n)), default=1
     )
-    alone = bases @ bases.T, np.zeros(len(bases), np.int64), np.arange(len(bases))
+    # Given one array twice, NumPy takes a BLAS routine that is slow for small matrices.
+    alone = bases @ bases.copy().T, np.zeros(len(bases), np.int64), np.arange(len(bases))
     paired = inner_products(bases, largest), *product_terms(largest)
     return bases, [
         _Planned(size, _refusal(size, n) or model_of(inner, first[:size], second[:size]))

@@ -10,8 +10,7 @@ from affela_assets.core.records import Floats, Ints
 from affela_assets.features.distances import (
     best_first,
     nearest_among,
-    padded_columns,
-    squared_rows,
+    squared_row,
     tour,
 )
 from affela_assets.features.sample import Design, Sample
@@ -50,6 +49,7 @@ def compute(
     )
     quotients = (near / far)[far > 0]
     quotient_mean, quotient_sd, *_ = _moments(quotients, quotients)
+    quotient_sd *= quotient_sd > _ROUNDING * quotient_mean
     _, followers_sd, _, _, with_y = _moments(followers, sample.z)
     coincide = "every point coincides with another"
     return [
@@ -86,9 +86,7 @@ def _link_beyond_close(
     to_better: Floats,
 ) -> None:
     """Both tools link a best point to its nearest equal, but overlook the close points."""
-    columns = padded_columns(design)
-    squared_rows(columns, len(y), i, row := np.empty((1, columns.shape[1])))
-    squared = row[0, : len(y)]
+    squared = squared_row(design.columns, i)
     edge = np.partition(squared, close - 1)[close - 1]
     inside = squared < edge
     inside[np.flatnonzero(squared == edge)[: close - inside.sum()]] = inside[i] = True
