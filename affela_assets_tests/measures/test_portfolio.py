@@ -85,9 +85,9 @@ def test_contributions_and_portfolios_follow_from_the_best_member(study):
 def test_the_findings_claim_only_what_is_shown(study):
     best, adding, enough = said(study)
     assert "bold has the best mean log_precision, as does copy" in best
-    assert best.endswith("not shown to be better than copy and timid.")
+    assert best.endswith("not shown to be better than copy or timid.")
     assert "bold adds" not in adding and "stuck adds" not in adding
-    assert "bold and timid close" in enough
+    assert "bold and timid closes" in enough
 
 
 def test_a_run_ends_with_the_standings(study):
@@ -113,7 +113,7 @@ def test_a_table_of_scores_can_be_compared_too(tmp_path):
     pd.DataFrame(scores).to_csv(lab.path.with_name("scores.csv"), index=False)
     best, enough = said(finished(lab))
     assert "one has the best mean" in best and "not shown to be better than two" in best
-    assert "one and two close 100%" in enough
+    assert "one and two closes 100%" in enough
 
 
 def test_when_it_joins_a_study(tmp_path):

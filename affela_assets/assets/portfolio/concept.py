@@ -1,15 +1,17 @@
 """The `portfolio` key, and the jobs that it asks for."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from affela_assets.assets.concept import Concept
+from affela_assets.assets.concept import Concept, Presentation
 from affela_assets.assets.measures import MEASURES, RELATIVE, MeasureKeys, add_measure
 from affela_assets.assets.portfolio.comparisons import PortfolioJob
 from affela_assets.assets.portfolio.curves import CurvesJob
-from affela_assets.assets.portfolio.figures import FIGURES
+from affela_assets.assets.portfolio.figures import FIGURES, with_bbob_names
 from affela_assets.assets.portfolio.findings import FINDINGS, TERMS
 from affela_assets.assets.portfolio.summaries import HEADLINE, SUMMARIES
 from affela_assets.assets.scopes import scopes
@@ -29,7 +31,6 @@ class PortfolioAnalysis(Concept[PortfolioKeys]):
     keys = PortfolioKeys
     findings = FINDINGS
     terms = TERMS
-    figures = FIGURES
     summaries = SUMMARIES
     headline = HEADLINE
 
@@ -57,6 +58,11 @@ class PortfolioAnalysis(Concept[PortfolioKeys]):
                 own = tuple(scopes(layout, [suite]))
                 budgets = tuple(settings.ends(scope.dim, suite)[-1] for scope in own)
                 yield CurvesJob(suite, own, budgets, algorithms, settings.targets)
+
+    def presentation(self) -> Presentation:
+        bbob = [name for name, suite in self.layout.sources.items() if suite.kind == "bbob"]
+        named = tuple(replace(f, derive=partial(with_bbob_names, bbob)) for f in FIGURES)
+        return replace(super().presentation(), figures=named)
 
     def _budgets(self, suite: str) -> tuple[str, ...]:
         """Logs without a stated budget are compared only as far as all of them go."""

@@ -1,10 +1,12 @@
 """The report's figures on a portfolio."""
 
+from collections.abc import Collection
 from typing import Any
 
 from affela_assets.assets.charts import GREY, Chart, category, layer, quantity
 from affela_assets.assets.concept import Figure
 from affela_assets.assets.portfolio.critical_difference import diagram
+from affela_assets.problems.bbob_names import BBOB_NAMES
 
 _MOST_PANELS = 24
 _POWERS = {"format": "~s", "tickCount": 4}
@@ -19,10 +21,20 @@ def _panels(rows: Any, panel: str, x: Chart, y: Chart, **mark: Any) -> Chart:
     size = {"width": min(370 // columns, 280), "height": 66 if len(panels) > 4 else 150}
     if panel == "dim":
         header["labelExpr"] = "'d = ' + datum.value"
+    else:
+        header |= {"labelFontSize": 7, "labelLimit": size["width"] + 8}
     color = category("algorithm", legend={"orient": "bottom", "columns": 5})
     lines = layer({"type": "line", "strokeWidth": 1.1, **mark}, x=x, y=y, color=color)
     facet = category(panel, header=header, sort=panels)
     return {"facet": facet, "columns": columns, "spacing": 10, "spec": size | lines}
+
+
+def with_bbob_names(suites: Collection[str], rows: Any) -> Any:
+    """The rows, in which the family `f8` of these suites is `f8 Rosenbrock`."""
+    if "family" not in rows:
+        return rows
+    names = {f"f{number}": f"f{number} {name}" for number, name in enumerate(BBOB_NAMES, 1)}
+    return rows.assign(family=rows.family.mask(rows.suite.isin(suites), rows.family.replace(names)))
 
 
 def _time() -> Chart:
@@ -42,7 +54,10 @@ def _convergence(rows: Any) -> Chart:
 
 def _convergence_by_function(rows: Any) -> Chart:
     y = quantity("log_precision", "log₁₀ precision", nice=False) | {"axis": {"tickCount": 4}}
-    return _panels(rows, "family", _time(), y)
+    x = _time() | (
+        {"title": f"evaluations / d, d = {rows.dim[0]}"} if rows.dim.nunique() == 1 else {}
+    )
+    return _panels(rows, "family", x, y)
 
 
 def _ert(rows: Any) -> Chart:
@@ -117,7 +132,8 @@ FROM {study}.ecdf ORDER BY suite, dim, algorithm, evaluations""",
     Figure(
         "Critical differences",
         "Mean ranks over the families; 1 is best. A bar joins algorithms that Nemenyi's test "
-        "cannot tell apart at 5%. The paired tests can separate more of them.",
+        "cannot tell apart at 5%. The paired tests can separate more of them. Friedman's p is "
+        "for all of them at once.",
         """SELECT suite, budget, measure, algorithm, family_rank, critical_difference, friedman_p
 FROM {study}.standings WHERE reported ORDER BY suite, budget, family_rank, algorithm""",
         name="critical_differences",
@@ -178,11 +194,11 @@ FROM {study}.convergence GROUP BY ALL ORDER BY ALL""",
     Figure(
         "Convergence on each function",
         f"Each in its largest dimension. At most {_MOST_PANELS} families are drawn.",
-        f"""SELECT suite, family || ', d = ' || dim AS family, algorithm,
+        f"""SELECT suite, family, dim, algorithm,
        evaluations / dim AS evaluations_per_d, log_precision
 FROM (FROM {{study}}.convergence
-      QUALIFY dim = max(dim) OVER (PARTITION BY suite, family) AND {_FIRST_FAMILIES}) c
-ORDER BY suite, length(c.family), c.family, algorithm, evaluations""",
+      QUALIFY dim = max(dim) OVER (PARTITION BY suite, family) AND {_FIRST_FAMILIES})
+ORDER BY suite, length(family), family, algorithm, evaluations""",
         name="convergence_by_function",
         per=("suite",),
         draw=_convergence_by_function,
@@ -201,5 +217,6 @@ ORDER BY suite, length(family), family, algorithm, dim""",
         name="ert_by_dimension",
         per=("suite",),
         draw=_ert,
+        version=2,
     ),
 )

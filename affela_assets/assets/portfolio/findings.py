@@ -14,7 +14,11 @@ _LARGEST_FIRST = f"suite, {BY_BUDGET} DESC, budget"
 def _cases(rows: Any) -> Iterator[tuple[str, Any]]:
     """Each suite and budget in words, with its rows."""
     for (suite, budget), own in rows.groupby(["suite", "budget"], sort=False):
-        yield f"On {suite}" + ("" if budget == NO_BUDGET else f" with a budget of {budget}"), own
+        yield ("On" if budget == NO_BUDGET else f"With a budget of {budget} on") + f" {suite}", own
+
+
+def _any_of(names: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _best(rows: Any) -> Iterator[str]:
@@ -28,7 +32,7 @@ def _best(rows: Any) -> Iterator[str]:
             verdict = f"No test can show a lead with so few families ({first.families})."
         else:
             tests = "With the correction for all the pairs, it" if len(own) > 1 else "It"
-            verdict = f"{tests} is not shown to be better than {listing(unbeaten)}."
+            verdict = f"{tests} is not shown to be better than {_any_of(unbeaten)}."
         yield f"{case}, {first.algorithm} has the best mean {first.measure}, {lead}. {verdict}"
 
 
@@ -56,7 +60,8 @@ def _enough(rows: Any) -> Iterator[str]:
         if row["size"] == 1:
             yield f"{case}, no other algorithm does better than {members} on any problem."
         else:
-            yield f"{case}, {members} close {row.gap_closed:.0%} of the gap to the whole portfolio."
+            share = f"{row.gap_closed:.0%} of the gap to the whole portfolio"
+            yield f"{case}, the set of {members} closes {share}."
 
 
 FINDINGS = (
@@ -98,6 +103,10 @@ TERMS = {
     "aocc": "The area over the convergence curve, from 0 to 1. Higher is better.",
     "ERT": "The expected running time: the evaluations of all runs, per run that hit the target.",
     "ECDF": "The share of the pairs of run and target that have been hit, against evaluations.",
+    "portfolio": "A set of algorithms, judged by its best member on each problem.",
+    "Wilcoxon's test": "It asks whether one of two algorithms wins more often, and by more.",
+    "Nemenyi's test": "It gives the least gap between two mean ranks that chance does not explain.",
+    "Friedman's p": "The chance of mean ranks this unequal, if all the algorithms were equal.",
     "marginal contribution": "The loss that an algorithm saves a portfolio of all the others.",
     "Shapley value": "The loss that an algorithm saves, as a mean over all orders of joining.",
 }

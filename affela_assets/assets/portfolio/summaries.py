@@ -26,7 +26,7 @@ SUMMARIES = (
         "The standings",
         "Each algorithm's mean and mean rank over the families, and how many rivals it beats in "
         "the paired tests.",
-        f"{_STANDINGS}\nORDER BY suite, {BY_BUDGET}, budget, place, algorithm",
+        f"{_STANDINGS}\nORDER BY suite, {BY_BUDGET} DESC, budget, place, algorithm",
     ),
     Summary(
         "The order by each measure",
@@ -35,7 +35,7 @@ SUMMARIES = (
        string_agg(algorithm, ', ' ORDER BY place, algorithm) AS algorithms
 FROM {{study}}.standings
 SEMI JOIN (FROM {{study}}.standings WHERE reported) USING (suite, dim)
-GROUP BY suite, budget, measure ORDER BY suite, {BY_BUDGET}, budget, measure""",
+GROUP BY suite, budget, measure ORDER BY suite, {BY_BUDGET} DESC, budget, measure""",
     ),
     Summary(
         "The best portfolio of each size",
@@ -44,6 +44,6 @@ GROUP BY suite, budget, measure ORDER BY suite, {BY_BUDGET}, budget, measure""",
         f"""SELECT suite, budget, size, array_to_string(members, ', ') AS members, loss, gap_closed
 FROM {{study}}.best_portfolios WHERE reported
 QUALIFY size = 1 OR lag(gap_closed) OVER (PARTITION BY suite, budget ORDER BY size) < 0.99
-ORDER BY suite, {BY_BUDGET}, budget, size""",
+ORDER BY suite, {BY_BUDGET} DESC, budget, size""",
     ),
 )
