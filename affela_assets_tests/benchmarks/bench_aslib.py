@@ -12,7 +12,7 @@ from asf.metrics import baselines as asf
 from asf.scenario.aslib_reader import read_aslib_scenario
 
 from affela_assets_tests.benchmarks.timing import show
-from affela_assets_tests.files.test_aslib import finished
+from affela_assets_tests.measures.components import finished
 from affela_assets_tests.platform.harness import Lab
 
 

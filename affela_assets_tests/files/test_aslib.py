@@ -7,6 +7,7 @@ import pytest
 
 from affela_assets.core.errors import InputError
 from affela_assets.formats.aslib import read_scenario
+from affela_assets_tests.measures.components import finished
 from affela_assets_tests.platform.harness import Lab
 
 DESCRIPTION = """\
@@ -66,17 +67,6 @@ def study(tmp_path, edits=(), appended=(), selection=None, tables=None, **option
     entry = {"folder": str(toy(tmp_path / "toy", edits, appended)), **options}
     keys = {"tables": {"aslib": entry} | (tables or {})}
     return Lab(tmp_path / "data", keys | ({"selection": selection} if selection else {}))
-
-
-def finished(lab):
-    """Without the figures, which take longer than all the rest."""
-    pipeline = lab.open()
-    lab.folder.prepare()
-    for key in pipeline.fingerprints:
-        if key.asset != "figures":
-            pipeline.materialize(key)
-    pipeline.publish()
-    return lab
 
 
 def test_baselines_and_picks_score_as_in_asf(tmp_path):

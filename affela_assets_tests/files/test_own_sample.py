@@ -189,7 +189,9 @@ def test_two_readings_are_refused_until_the_user_chooses(file, frame, message, c
     assert np.array_equal(sample.X, X) and np.array_equal(sample.y, Y)
 
 
-@pytest.mark.parametrize("names", ["x y", "a b c d e f y", "trial x y", "width height cost", "cost weight y"])
+@pytest.mark.parametrize(
+    "names", ["x y", "a b c d e f y", "trial x y", "width height cost", "cost weight y"]
+)
 def test_names_with_one_reading(file, names):
     frame = pd.DataFrame(np.random.default_rng(0).random((9, len(names := names.split()))))
     frame = frame.set_axis(names, axis=1)
