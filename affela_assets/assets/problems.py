@@ -1,7 +1,8 @@
 """The `problems` asset: which problems a study has, with their boxes and optima."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -121,6 +122,11 @@ class ProblemsJob(ShardJob):
 
 class Problems(Concept[ProblemKeys]):
     keys = ProblemKeys
+    terms: ClassVar[Mapping[str, str]] = {
+        "d": "A problem's dimension, its number of variables. A count such as 100d is 100 times d.",
+        "BBOB": "The 24 standard test functions of black-box optimisation benchmarking.",
+        "affine": "Problems that mix two BBOB functions, each with a weight.",
+    }
     summaries = (
         Summary(
             "The problems",

@@ -1,5 +1,3 @@
-const OPTIONS = { renderer: "svg", actions: false, logLevel: 1 }; // Errors only.
-
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const at = (element) => JSON.parse(element.dataset.at);
 
@@ -12,7 +10,7 @@ async function draw(figure) {
   if (!chart) return;
   delete charts[figure.dataset.name];
   const place = figure.querySelector(".chart");
-  const { view } = await vegaEmbed(place, chart, OPTIONS);
+  const { view } = await vegaEmbed(place, chart, { renderer: "svg", actions: false });
   view.addResizeListener(() => fit(place));
   fit(place);
 }
@@ -36,9 +34,9 @@ function show(section, changed) {
   return Promise.all(all("figure:not(.away)", section).map(draw));
 }
 
-// A choice of dimension or split holds for the whole page.
+// A choice of dimension, split, suite or budget holds for the whole page.
 document.addEventListener("change", ({ target }) => {
-  const shared = target.value && ["dim", "split"].includes(target.name);
+  const shared = target.value && ["dim", "split", "suite", "budget"].includes(target.name);
   for (const select of shared ? all(`select[name=${target.name}]`) : [target]) {
     if (![...select.options].some((option) => option.value === target.value)) continue;
     select.value = target.value;

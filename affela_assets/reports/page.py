@@ -43,7 +43,7 @@ def write_report(results: StudyResults, directory: Path, cores: int = 1) -> Path
             _section(results, summary, directory, f"table-{_file_name(summary)}") | _table(rows)
             for summary, rows in results.present(shown.summaries)
         ]
-        _explain([*findings, *figures, *tables], shown.terms)
+        _explain(pipeline.study.description, [*findings, *figures, *tables], shown.terms)
         charts = json.dumps({picture.name: picture.chart for picture in every}, allow_nan=False)
         page = _render(
             name=pipeline.name,
@@ -146,17 +146,17 @@ def _table(whole: Any) -> Section:
     }
 
 
-def _explain(sections: Iterable[Section], terms: Mapping[str, str]) -> None:
+def _pattern(term: str) -> str:
+    """The term or its plural, as a word of its own or after a number, as `d` is in `50d`."""
+    words = re.escape(term.replace("_", " "))
+    return rf"(?<![^\W\d])(?:{words}s?|{words.removesuffix('y')}ies)(?!\w)"
+
+
+def _explain(opening: str, sections: Iterable[Section], terms: Mapping[str, str]) -> None:
     """Give each section the terms that it is the first to use, in the order of their use."""
     left = dict(terms)
     for section in sections:
-        said = section["title"], *section.get("sentences", ()), section["caption"]
+        said = opening, section["title"], *section.get("sentences", ()), section["caption"]
         text = " | ".join(map(str, (*said, *section.get("words", ())))).replace("_", " ")
-        uses = {
-            term: use.start()
-            for term in left
-            if (
-                use := re.search(rf"(?<!\w){re.escape(term.replace('_', ' '))}s?(?!\w)", text, re.I)
-            )
-        }
+        uses = {t: use.start() for t in left if (use := re.search(_pattern(t), text, re.I))}
         section["terms"] = [(term, left.pop(term)) for term in sorted(uses, key=uses.__getitem__)]

@@ -14,7 +14,7 @@ def provenance(results: StudyResults) -> list[tuple[str, str]]:
     bundled = pipeline.path.parent == BUNDLED
     versions = {k: v for k, v in results.versions().items() if k not in ("format_version", "date")}
     source = (
-        f"Shipped results, read from results/{results.exported.name}; not computed on this machine"
+        f"Shipped results, read from results/{results.exported.name}"
         if results.exported
         else "Computed in this data folder"
     )
@@ -47,7 +47,11 @@ def _settings(results: StudyResults) -> Iterator[tuple[str, str]]:
         yield "Budget", f"{listing(runs.sizes(), 12)} {unit} a run{''.join(some)}"
         seeds = f"{len(runs.seed_list)} runs a problem ({listing(runs.seed_list, 10)}); {seeds}"
     yield "Seeds", seeds[0].upper() + seeds[1:]
-    if "samples" in results.pipeline.stages and (samples := getattr(study, "samples", None)):
+    if (
+        layout.feature_sets
+        and "samples" in results.pipeline.stages
+        and (samples := getattr(study, "samples", None))
+    ):
         size = f"{samples.points} points of the design {samples.design}"
         yield "Samples", f"{samples.repetitions} a problem, of {size}"
 

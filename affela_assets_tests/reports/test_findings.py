@@ -1,5 +1,6 @@
 """The findings claim what the paired intervals show, and no more."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from affela_assets.assets.selection.shown.criteria import PRECISION
 from affela_assets.assets.selection.shown.paired_differences import against_baseline, survivors
 from affela_assets.assets.study import open_file
 from affela_assets.assets.study_results import study_results
+from affela_assets.assets.training.findings import LEARNED
 from affela_assets.formats.latex import longtable
 from affela_assets.studies.names import BUNDLED
 from affela_assets.warehouse.folder import DataFolder
@@ -90,3 +92,24 @@ def test_latex_shows_small_numbers_and_shrinks_a_wide_table():
         assert part in text
     wide = longtable("", ["a", "b"], [["long words " * 30, 1.0]])
     assert "scriptsize" in wide and "{p{" in wide
+
+
+@pytest.mark.parametrize(
+    ("metric", "value", "wins"),
+    [
+        ("retrieval", 0.9, True),
+        ("retrieval", 0.55, False),
+        ("regret", 0.9, False),
+        ("regret", 0.1, True),
+    ],
+)
+def test_a_network_wins_only_beyond_both_intervals(metric, value, wins):
+    row = {"encoder": "net", "dim": 2, "metric": metric, "standard_error": 0.02}
+    both = [
+        row | {"predictor": "trained", "value": value},
+        row | {"predictor": "constant", "value": 0.5},
+    ]
+    with duckdb.connect() as connection:
+        connection.register("model_evaluations", pd.DataFrame(both))
+        [sentence] = LEARNED.say(LEARNED.rows(connection, "main"))
+    assert ("net beats the constant predictor" in sentence) == wins

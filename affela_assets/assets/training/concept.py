@@ -9,6 +9,7 @@ from affela_assets.assets.layout import FeatureColumns, Layout
 from affela_assets.assets.runs import RunKeys
 from affela_assets.assets.training import deep_ela, transopt
 from affela_assets.assets.training.features import TrainedFeaturesJob
+from affela_assets.assets.training.findings import LEARNED, TERMS
 from affela_assets.assets.training.setup import EncoderEntry
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.places import at
@@ -41,6 +42,7 @@ def encoders(study: TrainingKeys, layout: Layout) -> dict[str, EncoderEntry[Any]
 
 class Training(Concept[TrainingKeys]):
     keys = TrainingKeys
+    findings, terms = (LEARNED,), TERMS
 
     def declare(self) -> None:
         """A learned set whose `model` is the name of one of `encoders` waits for that model."""

@@ -26,10 +26,9 @@ def _differences(title: str, rows: Any) -> Chart:
 
 def paired(summary: Summary, name: str, criterion: Criterion, rival: str) -> Figure:
     title = f"{criterion.words} less that of {rival} (left is better)"
-    unseen = " Under a split with weights, this is at the highest weight of the unseen class."
     return Figure(
         summary.title,
-        summary.caption + unseen * (criterion.baseline == "mean"),
+        summary.caption,
         summary.sql,
         derive=partial(_marked, summary),
         name=name,

@@ -187,7 +187,9 @@ def _say_sets(reference: str, criterion: Criterion, rows: Any) -> Iterator[str]:
     gain = rows.groupby("feature_set").difference.mean()
     ranked = sorted(groups, key=lambda name: (-lead[name], gain[name]))
     for name in ranked[:_MOST_EXAMPLES]:
-        own, first = groups[name], groups[name].iloc[0]
+        own = groups[name]
+        telling = own[own.verdict == (BETTER if lead[name] > 0 else WORSE)]
+        first = (telling if lead[name] else own).iloc[0]
         example = f"{_where(first)} at {in_dimension(first.dim)}, with {first.selector}"
         verdict = _counts(own, "in", "comparisons")
         yield (
@@ -196,7 +198,7 @@ def _say_sets(reference: str, criterion: Criterion, rows: Any) -> Iterator[str]:
         )
     if rest := ranked[_MOST_EXAMPLES:]:
         verdict = _counts(rows[rows.feature_set.isin(rest)], "in", "comparisons")
-        yield f"{listing(rest)} {'are' if rest[1:] else 'is'} {verdict}."
+        yield f"The rest, {listing(rest)}, {'are' if rest[1:] else 'is'} {verdict}."
     if (kept := survivors(rows)) < (wins := int((rows.verdict == BETTER).sum())):
         yield (
             f"After Holm's correction for making {len(rows)} comparisons, {kept or 'none'} of the "

@@ -42,7 +42,7 @@ ORDER BY ALL""",
 
 
 def _bands(rows: Any) -> Chart:
-    x = _WEIGHT | {"title": "weight", "axis": {"values": [0, 0.5, 1]}}
+    x = _WEIGHT | {"title": "weight", "axis": {"values": [0, 0.5, 1], "format": "~g"}}
     y, color = quantity("difference", "difference", zero=True), category("feature_set", legend=None)
     band = {"type": "area", "opacity": 0.25}
     panel = [
@@ -54,7 +54,12 @@ def _bands(rows: Any) -> Chart:
     columns = min(count, 5)
     width = min(220, 330 // columns + 8)
     return {
-        "facet": {"field": "feature_set", "type": "nominal", "title": None},
+        "facet": {
+            "field": "feature_set",
+            "type": "nominal",
+            "title": None,
+            "header": {"labelPadding": 1},
+        },
         "columns": columns,
         "spacing": 8,
         "spec": {"width": width, "height": 70 if count > 5 else 130, "layer": panel},
@@ -73,6 +78,7 @@ def bands(paired: Summary, units: str) -> Figure:
         paired.sql,
         derive=_weighted,
         name="generalization_intervals",
+        version=2,
         per=("dim", "split", "selector"),
         draw=_bands,
     )

@@ -81,7 +81,18 @@ def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
         difference_figures.every_selector(by_function, criterion),
     )
     failures = findings.failures(by_function, criterion)
-    return shown + Presentation((failures,), figures, (_as_table(by_function),)) + rest
+    shown += Presentation((failures,), figures, (_as_table(by_function),))
+    return (_at_the_unseen_end(shown) if any(weighted) else shown) + rest
+
+
+def _at_the_unseen_end(shown: Presentation) -> Presentation:
+    """With a word on the figures of differences, which leave out the lower weights."""
+    note = " Under a split with weights, this is at the highest weight of the unseen class."
+    figures = (
+        replace(f, caption=f.caption + note) if f.name.endswith(("differences", "function")) else f
+        for f in shown.figures
+    )
+    return replace(shown, figures=tuple(figures))
 
 
 def _criterion(study: SelectionKeys, section: SelectionSettings, layout: Layout) -> Criterion:

@@ -7,6 +7,9 @@ TERMS = {
     "selector": "A model that reads a problem's features and picks an algorithm for it. Each "
     "pairing with a feature set, such as “forest on ela”, counts as one.",
     "feature set": "Numbers that describe a problem, computed from a sample of its values.",
+    "ELA": "Exploratory landscape analysis: the classical features, designed by hand.",
+    "deep_ela": "Features from a network that was trained without labels.",
+    "TransOpt": "Features from a network that was trained to predict algorithms' scores.",
     "split": "A way to divide the problems into folds. Each fold trains on some and tests on "
     "others, which are held out.",
     "single best solver": "The one algorithm with the best mean score on the training problems. It "
