@@ -36,6 +36,8 @@ def reconcile(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> bool:
     """Withdraw what is outdated, and record what is stored but not shown; True if any was new."""
     with lock(pipeline):
         known = set(instance.get_asset_keys(prefix=[slug(pipeline.name)]))
+        defined = {asset_key(pipeline, name) for name in (*pipeline.stages, overview.ASSET)}
+        instance.wipe_assets(list(known - defined))
         added = [
             _reconcile(pipeline, instance, stage, asset_key(pipeline, name) in known)
             for name, stage in pipeline.stages.items()

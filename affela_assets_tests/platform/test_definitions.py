@@ -108,6 +108,7 @@ def test_an_edit_withdraws_only_the_outdated_partitions_and_undoing_it_restores_
         "d2__random"
     }
     assert shown(WHOLE) == whole
+    assert not shown(FEATURES_ONLY)
 
 
 def test_the_queue_stays_shallow_and_skips_what_others_have_launched(lab, instance, monkeypatch):
