@@ -35,7 +35,7 @@ def lock(pipeline: StudyPipeline) -> BaseFileLock:
 def reconcile(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> bool:
     """Withdraw what is outdated, and record what is stored but not shown; True if any was new."""
     with lock(pipeline):
-        known = set(instance.get_asset_keys(prefix=[slug(pipeline.name)]))
+        known = {key for key in instance.get_asset_keys() if key.path[0] == slug(pipeline.name)}
         defined = {asset_key(pipeline, name) for name in (*pipeline.stages, overview.ASSET)}
         instance.wipe_assets(list(known - defined))
         added = [

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_rel
 
+from affela_assets.assets.performance_findings import BEST_ALGORITHM
 from affela_assets.assets.selection.shown import findings
 from affela_assets.assets.selection.shown.criteria import PRECISION
 from affela_assets.assets.selection.shown.paired_differences import against_baseline, survivors
@@ -113,3 +114,12 @@ def test_a_network_wins_only_beyond_both_intervals(metric, value, wins):
         connection.register("model_evaluations", pd.DataFrame(both))
         [sentence] = LEARNED.say(LEARNED.rows(connection, "main"))
     assert ("net beats the constant predictor" in sentence) == wins
+
+
+def test_a_selector_that_is_not_yet_evaluated_is_left_out(done):
+    for receipt in done.folder.partitions.glob("tiny/selector_evaluations/*knn*.json"):
+        receipt.unlink()
+    with study_results(pipeline := done.open()) as results:
+        assert [finding.title for finding, _ in results.answers()] == [BEST_ALGORITHM.title]
+        shown = results.present(pipeline.presentation.figures)
+        assert [figure.name for figure, _ in shown] == ["selector_picks"]

@@ -34,6 +34,7 @@ def _sums(criterion: Criterion, columns: str, condition: str = "") -> str:
 )
 SELECT sums.*, {CONTENDER} AS contender, coalesce(optimistic, false) AS optimistic
 FROM sums LEFT JOIN {_OPTIMISTIC} USING (dim, split, selector, feature_set)
+WHERE optimistic IS NOT NULL OR feature_set IS NULL  -- Only selectors that have been evaluated.
 ORDER BY ALL"""
 
 
