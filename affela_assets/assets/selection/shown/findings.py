@@ -29,6 +29,10 @@ def _capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
+def _at(dim: int) -> str:
+    return f"{'at' if dim else 'over'} {in_dimension(dim)}"
+
+
 def _where(row: Any) -> str:
     weight = row.unseen_weight
     if weight != weight:
@@ -71,7 +75,7 @@ def _verdict(rows: Any, rival: str, score: Any) -> str:
     for row, count in leaders[:_MOST_DIMENSIONS]:
         name = f"the best, {row.contender}," if count > 1 else row.contender
         name = "the selector chosen blind" if row.contender == "chosen" else name
-        parts.append(f"{'at' if row.dim else 'over'} {in_dimension(row.dim)} {name} {score(row)}")
+        parts.append(f"{_at(row.dim)} {name} {score(row)}")
     more = len(leaders) - len(parts)
     rest = f" The tables have {more} more dimensions." * bool(more)
     return f"{_capital(_where(rows.iloc[0]))}, {opening}. {_capital('; '.join(parts))}.{rest}"
@@ -190,7 +194,7 @@ def _say_sets(reference: str, criterion: Criterion, rows: Any) -> Iterator[str]:
         own = groups[name]
         telling = own[own.verdict == (BETTER if lead[name] > 0 else WORSE)]
         first = (telling if lead[name] else own).iloc[0]
-        example = f"{_where(first)} at {in_dimension(first.dim)}, with {first.selector}"
+        example = f"{_where(first)} {_at(first.dim)}, with {first.selector}"
         verdict = _counts(own, "in", "comparisons")
         yield (
             f"Against {reference}, {name} is {verdict}. {_capital(example)}, its "
@@ -227,11 +231,14 @@ def _say_failures(criterion: Criterion, rows: Any) -> Iterator[str]:
         own = rows[(rows.dim == row.dim) & (rows.split == row.split)]
         name = "the selector chosen blind" if row.contender == "chosen" else row.contender
         best = own.loc[own.difference.idxmin()]
+        place = f"{_capital(_where(row))} {_at(row.dim)}"
+        if best.difference == row.difference == 0:
+            yield f"{place}, {name} scores as {criterion.rival} does on every function."
+            continue
         yield (
-            f"{_capital(_where(row))} at {in_dimension(row.dim)}, {name} is "
-            f"{_counts(own, 'on', 'functions')}. It does worst on {row.function}, with a "
-            f"{criterion.words} of {_paired(row)}. It does best on {best.function}, with "
-            f"{_paired(best)}."
+            f"{place}, {name} is {_counts(own, 'on', 'functions')}. It does worst on "
+            f"{row.function}, with a {criterion.words} of {_paired(row)}. It does best on "
+            f"{best.function}, with {_paired(best)}."
         )
 
 
