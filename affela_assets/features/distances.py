@@ -277,13 +277,15 @@ def is_large(design: Design) -> bool:
 @per_design
 def tour(design: Design, start: int) -> Tour:
     n = len(design.X)
-    known = neighbours(design, NEIGHBOURS) if is_large(design) else _NO_NEIGHBOURS
-    walked = Tour(np.empty(n, np.int64), np.empty(n), np.empty(n))
+    near_rows, near_squared = neighbours(design, NEIGHBOURS) if is_large(design) else _NO_NEIGHBOURS
+    walked = order, steps, to_nearest = np.empty(n, np.int64), np.empty(n), np.empty(n)
     waiting, rows, places = padded(design.columns), np.arange(n), np.arange(n)
     closest = np.full(waiting.shape[1], np.inf)
     for first, last in tiles(design, n, triangular=True):
-        start = _walk(waiting, rows, places, closest, start, first, last, *known, *walked)
-    return Tour(walked.order, walked.steps[:-1], walked.to_nearest)
+        start = _walk(
+            waiting, rows, places, closest, start, first, last, near_rows, near_squared, *walked
+        )
+    return Tour(order, steps[:-1], to_nearest)
 
 
 @kernel

@@ -82,10 +82,11 @@ def read_limited(path: Path) -> str:
 
 
 def read_relation(path: Path) -> Relation:
+    text = read_limited(path)
     try:
-        content = arff.loads(read_limited(path))
-    except arff.ArffException as error:
-        raise InputError(str(error)) from None
+        content = arff.loads(text)
+    except (arff.ArffException, ValueError) as error:
+        raise InputError(f"is not valid ARFF: {error}") from None
     if not content["data"]:
         raise InputError("has no rows")
     return Relation(content["attributes"], content["data"])

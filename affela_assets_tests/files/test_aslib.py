@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from affela_assets.assets.study_results import study_results
+from affela_assets.assets.wording import number
 from affela_assets.core.errors import InputError
 from affela_assets.formats.aslib import read_scenario
 from affela_assets_tests.measures.components import finished
@@ -87,6 +89,9 @@ def test_baselines_and_picks_score_as_in_asf(tmp_path):
     assert lab.sql(
         "SELECT DISTINCT algorithm FROM selector_predictions WHERE selector = 'sbs'"
     ) == [("steady",)]
+    with study_results(lab.open()) as results:
+        said = str(list(results.answers()))
+    assert f"steady: its PAR10 is {number(scores['aslib'])} against 78.000" in said
     tested = lab.sql("SELECT problem_id, fold::INT FROM folds WHERE role = 'test'")
     assert dict(tested) == cv["fold"].to_dict()
     for name, steps in (("aslib", ["parse", "probe"]), ("all", ["parse", "probe", "extra"])):
@@ -96,7 +101,7 @@ def test_baselines_and_picks_score_as_in_asf(tmp_path):
         assert scores[name] == pytest.approx(asf.running_time_selector_performance(*given) / count)
         gaps = lab.sql(
             f"SELECT value FROM selector_evaluations {own} AND metric LIKE 'gap%' "
-            f"UNION ALL SELECT gap_closed FROM scenario_scores {own}"
+            f"UNION ALL SELECT gap_closed_fixed FROM scenario_scores {own}"
         )
         assert np.ravel(gaps) == pytest.approx([asf.running_time_closed_gap(*given)] * 3)
         [(median,)] = lab.sql(f"SELECT median FROM selector_ranking {own}")

@@ -26,7 +26,9 @@ SCENARIO_SCORES = Table(
         Column("value", DOUBLE, "Its mean over the test problems, with feature costs if charged."),
         Column("solved", DOUBLE, "The share of the test problems that were solved."),
         Column("feature_cost", DOUBLE, "The mean cost of the features that were charged."),
-        Column("gap_closed", DOUBLE, f"0 at `{FIXED}` and 1 at `vbs`; NULL if they tie.", True),
+        Column(
+            "gap_closed_fixed", DOUBLE, f"0 at `{FIXED}` and 1 at `vbs`; NULL if they tie.", True
+        ),
         Column("low", DOUBLE, "Lower end of its 95% t interval over the folds.", nullable=True),
         Column("high", DOUBLE, "Upper end of that interval.", nullable=True),
         Column("algorithm", TEXT, "The algorithm picked, if it is always the same.", True),
@@ -77,7 +79,7 @@ class ScenarioScoresJob(Job):
                 "algorithm": picked[0] if len(picked) == 1 else None,
                 "optimistic": self.optimistic,
             }
-            estimate = dict(zip(("gap_closed", "low", "high"), gap, strict=True))
+            estimate = dict(zip(("gap_closed_fixed", "low", "high"), gap, strict=True))
             rows.append(labels(own) | row | estimate)
         return {SCENARIO_SCORES.name: SCENARIO_SCORES.from_rows(rows)}
 

@@ -47,7 +47,9 @@ def one_of(name: str, given: object, choices: Sequence[object]) -> None:
 
 def generator(seed: int | None) -> RandomState:
     """pflacco's stream for this seed, or NumPy's global one. That is never seeded anew."""
-    return RandomState(np.random.get_bit_generator() if seed is None else whole("seed", seed, 0))
+    if seed is None:
+        return RandomState(np.random.get_bit_generator())  # type: ignore[attr-defined]
+    return RandomState(whole("seed", seed, 0))
 
 
 def box(dim: int, lower_bound: ArrayLike, upper_bound: ArrayLike) -> tuple[Floats, Floats]:
