@@ -34,7 +34,7 @@ def crowd(lab, page, instance):
         receipt.unlink()
     lab.trap.write_text("wait")
     with duckdb.connect(lab.folder.database, read_only=True) as reader:
-        materialize(page, "features_moments", "Launch backfill")
+        materialize(page, "features_moments")
         until(lab.trap.with_suffix(".sprung").exists)
         with (
             lab.start("run", "tiny", "--workers", 1) as first,

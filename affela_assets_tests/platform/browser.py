@@ -52,15 +52,10 @@ def browser_page(url):
         browser.close()
 
 
-def materialize(page, asset, launch, all_but=0):
+def materialize(page, asset):
+    """A backfill of all the partitions of an asset whose inputs are there."""
     page.goto(f"/assets/tiny/{asset}?view=partitions")
     page.get_by_role("button", name="Materialize").first.click()
-    # Dagster asks first, since it has not seen the inputs being made.
-    page.get_by_role("button", name="Confirm").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("button", name="All", exact=True).click()
-    if all_but:
-        dialog.get_by_role("button", name="Custom").click()
-    for _ in range(all_but):
-        dialog.get_by_role("img", name="close").last.click()
-    dialog.get_by_role("button", name=launch).click()
+    dialog.get_by_role("button", name="Launch backfill").click()
