@@ -5,16 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from affela_assets.advice.evidence import Evidence, read_evidence
-from affela_assets.advice.knowledge import Knowledge, closest, finished, setting_of, usable_sets
-from affela_assets.assets.scopes import known
+from affela_assets.advice.knowledge import (
+    Knowledge,
+    at_budget,
+    closest,
+    closest_budget,
+    finished,
+    scored_evaluations,
+    setting_of,
+    usable_sets,
+)
+from affela_assets.assets.scopes import POOLED, known
 from affela_assets.assets.selection import choices
 from affela_assets.assets.selection.evaluations import EVALUATIONS
 from affela_assets.assets.selection.predictions import PredictionsJob
 from affela_assets.assets.selection.searches import kept_columns
-from affela_assets.assets.selection.setups import SelectorSetup, TrueScores
+from affela_assets.assets.selection.setups import ScoredSplit, SelectorSetup, TrueScores
 from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.errors import InputError
 from affela_assets.core.seeds import derive_seed
+from affela_assets.core.sizes import parse_size
 from affela_assets.selection.forward import forward_selection, kept
 from affela_assets.selection.selectors.estimator import as_selector
 from affela_assets.selection.selectors.supplemented import Supplemented
@@ -30,20 +40,69 @@ def setups(pipeline: StudyPipeline) -> list[SelectorSetup]:
 
 
 def from_selector(
-    pipeline: StudyPipeline, dim: int, selector: str, feature_sets: Sequence[str] = ()
+    pipeline: StudyPipeline,
+    dim: int,
+    selector: str,
+    feature_sets: Sequence[str] = (),
+    budget: int | str | None = None,
 ) -> Knowledge:
-    """The selector under its first split, at the dimension closest to `dim`.
+    """The selector under its first split at the dimension and budget closest to these.
 
-    Of several feature sets it takes the one that it did best with. `chosen` stands for the
-    selector and feature set with the lowest inner loss, as a mean over the folds.
+    Of several feature sets it takes the one that it did best with, on problems that are not sealed.
+    `chosen` stands for the selector and feature set with the lowest inner loss, as a mean over the
+    folds.
     """
     found = _candidates(pipeline, selector, feature_sets)
     nearest = closest([setup.split.dim or dim for setup in found], dim)
     found = [setup for setup in found if (setup.split.dim or dim) == nearest]
-    found = [setup for setup in found if setup.split == found[0].split]
+    budgets = [_budget(pipeline, setup, nearest) for setup in found]
+    size = budgets[closest_budget(budgets, budget, dim)]
+    found = [setup for setup, own in zip(found, budgets, strict=True) if own == size]
     inner = selector == choices.NAME and pipeline.study.selection.choice is not None
-    best = min(found, key=lambda setup: _loss(pipeline, setup, inner))
-    return from_setup(pipeline, best, nearest)
+    splits = {setup.split.name: setup.split for setup in found}.values()
+    judge = next((s for s in splits if inner or not _tests_sealed(pipeline, s)), None)
+    rivals = [setup for setup in found if setup.split == judge]
+    best = min(rivals, key=lambda setup: _loss(pipeline, setup, inner), default=found[0])
+    return from_setup(pipeline, next(s for s in found if _same_model(s, best)), nearest)
+
+
+def at_every_budget(pipeline: StudyPipeline) -> list[Knowledge]:
+    """What `selection.advice` names, once for each dimension and budget, in the splits' order."""
+    adviser, firsts = pipeline.study.selection.advice, dict[object, Knowledge]()
+    for setup in _candidates(pipeline, adviser.selector, [adviser.feature_set]):
+        dim = setup.split.dim or pipeline.layout.dimensions[0]
+        if (place := (setup.split.dim, _budget(pipeline, setup, dim))) not in firsts:
+            firsts[place] = from_setup(pipeline, setup, dim)
+    return list(firsts.values())
+
+
+def _budget(pipeline: StudyPipeline, setup: SelectorSetup, dim: int) -> int | str | None:
+    """The evaluations at which its split scores the algorithms, as the study writes them."""
+    runs, split = pipeline.layout.runs, setup.split
+    if split.caps:
+        return parse_size(pipeline.study.selection.splits[split.name]["evaluations"], 10**9)
+    if runs is None or runs.generations:
+        return None
+    if split.measured:
+        return parse_size(split.measured.budget, 10**9)
+    return scored_evaluations(pipeline, dim)
+
+
+def _same_model(first: SelectorSetup, second: SelectorSetup) -> bool:
+    return (first.selector.name, first.view.name) == (second.selector.name, second.view.name)
+
+
+def _scores(pipeline: StudyPipeline, split: ScoredSplit) -> TrueScores:
+    return split.read(finished(pipeline, split.inputs()))
+
+
+def _tests_sealed(pipeline: StudyPipeline, split: ScoredSplit) -> bool:
+    scores, sealed = _scores(pipeline, split), _sealed(pipeline)
+    return any(scores.problems[row].problem_id in sealed for row in tested(scores.folds))
+
+
+def _trained_on(scores: TrueScores) -> set[str]:
+    return {scores.problems[row].problem_id for fold in scores.folds for row in fold.train}
 
 
 def _candidates(
@@ -87,14 +146,18 @@ def from_setup(pipeline: StudyPipeline, setup: SelectorSetup, dim: int) -> Knowl
     if not task.problems:
         raise InputError(f"the {setup} learnt only from sealed problems, which never advise")
     columns = _columns(pipeline, setup, task)
-    own = {
+    own: dict[str, object] = {
         "algorithms": list(setup.split.algorithms),
         "selector": {setup.selector.name: {"kind": setup.selector.kind, **setup.selector.options}},
         "columns": [setup.view.columns[column] for column in columns],
         "seed": derive_seed(setup.seed, scores.folds[0].name),
         "loss": setup.target,
-        "evidence": [evidence_of(pipeline, setup, scores)],
+        "evidence": _evidence(pipeline, setup, scores, dim),
     }
+    if size := _budget(pipeline, setup, dim):
+        own |= at_budget(size, dim)
+    if setup.split.dim == POOLED:
+        own["dimensions"] = sorted({problem.dim for problem in task.problems})
     setting = setting_of(pipeline, setup.split.scope, setup.view, dim).model_copy(update=own)
     return Knowledge(setting, list(task.problems), task.features[:, columns], task.targets)
 
@@ -115,6 +178,19 @@ def _columns(pipeline: StudyPipeline, setup: SelectorSetup, task: Task) -> list[
     limits = rules.search, rules.max_features, rules.patience
     selector = as_selector(setup.selector.instance)
     return kept(list(forward_selection(selector, task, folds, setup.seed, *limits)))
+
+
+def _evidence(
+    pipeline: StudyPipeline, setup: SelectorSetup, scores: TrueScores, dim: int
+) -> list[Evidence]:
+    """From each split that trains this selector on the same problems, for the same budget."""
+    place, found = (setup.split.dim, _budget(pipeline, setup, dim)), []
+    for other in setups(pipeline):
+        if _same_model(other, setup) and (other.split.dim, _budget(pipeline, other, dim)) == place:
+            own = _scores(pipeline, other.split)
+            if _trained_on(own) == _trained_on(scores):
+                found.append(evidence_of(pipeline, other, own))
+    return found
 
 
 def evidence_of(pipeline: StudyPipeline, setup: SelectorSetup, scores: TrueScores) -> Evidence:

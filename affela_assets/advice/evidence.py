@@ -16,7 +16,7 @@ class Estimate:
 
     def __str__(self) -> str:
         ends = "" if self.low is None else f" (95% interval {self.low:.2f} to {self.high:.2f})"
-        return f"{self.value:.2f}{ends}"
+        return f"{self.value:.2f}{ends}".replace("-", "−")
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Evidence:
         if (gap := self.metrics.get("gap_closed_fixed")) is None:
             return f"{tested}, one algorithm was always best, so no advice could help."
         told = (
-            f"{tested}, this advice closed a share of {gap} of the gap from the best single "
-            "algorithm to a perfect choice."
+            f"{tested}, this advice closed {gap} of the gap from the best single algorithm to a "
+            "perfect choice."
         )
         if self.optimistic:
             return f"{told} That is optimistic: its features were selected on those problems."

@@ -1,4 +1,4 @@
-"""What advice rests on: known problems' features and scores, from a study or the bundled file."""
+"""What advice rests on: known problems' features and scores, from a study or a file."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from affela_assets.advice.evidence import Evidence
 from affela_assets.assets import samples
 from affela_assets.assets.feature_views import FeatureView
-from affela_assets.assets.scopes import Scope, known, score_matrix
+from affela_assets.assets.measures import MeasureAt
+from affela_assets.assets.scopes import POOLED, Scope, known, score_matrix
 from affela_assets.assets.study import StudyPipeline
 from affela_assets.assets.suites import without_dimensions
 from affela_assets.core.errors import AffelaError, InputError
@@ -30,7 +31,8 @@ class Setting(BaseModel, frozen=True):
 
     `lower` and `upper` are empty unless the problems share one box. `selector` has one entry, as
     in a study file, and sees only the `columns` (set, feature), if any are given. `loss` names the
-    measure that it predicts.
+    measure that it predicts. `evaluations` is the budget as the study writes it, if it is known in
+    that unit. Problems of several `dimensions` are pooled, and each has `sample` points.
     """
 
     study: str
@@ -46,6 +48,17 @@ class Setting(BaseModel, frozen=True):
     seed: int = 0
     loss: str = "normalized_precision"
     evidence: list[Evidence] = []
+    evaluations: int | str | None = None
+    dimensions: list[int] = []
+    sample: int | str | None = None
+
+    def at(self, dim: int) -> "Setting":
+        """What pooled problems stand for at one dimension. Any others keep their own."""
+        if not self.dimensions:
+            return self
+        budget = budget_in_words(self.evaluations, dim) if self.evaluations else self.budget
+        points = size_at(self.sample or self.points, dim)
+        return self.model_copy(update={"dim": dim, "budget": budget, "points": points})
 
 
 @dataclass(frozen=True)
@@ -62,9 +75,25 @@ def closest(dimensions: Sequence[int], dim: int) -> int:
     return min(dimensions, key=lambda other: (max(other, dim) / min(other, dim), other))
 
 
-def from_study(pipeline: StudyPipeline, dim: int, feature_sets: Sequence[str] = ()) -> Knowledge:
-    """The study's problems that are not sealed, at the dimension closest to `dim`."""
-    layout = pipeline.layout
+def closest_budget(budgets: Sequence[int | str | None], budget: int | str | None, dim: int) -> int:
+    """Its position among the `budgets`, by ratio at this dimension; 0 if either is unknown."""
+    sizes = [size and size_at(size, dim) for size in budgets]
+    stated = [int(size) for size in sizes if size]
+    return sizes.index(closest(stated, size_at(budget, dim))) if budget and stated else 0
+
+
+def budget_in_words(budget: int | str, dim: int) -> str:
+    return f"{size_at(budget, dim):,} evaluations"
+
+
+def from_study(
+    pipeline: StudyPipeline,
+    dim: int,
+    feature_sets: Sequence[str] = (),
+    budget: int | str | None = None,
+) -> Knowledge:
+    """The study's problems that are not sealed, at the dimension and budget closest to these."""
+    layout, wanted = pipeline.layout, dim
     view = FeatureView(
         "advice",
         tuple(
@@ -77,13 +106,37 @@ def from_study(pipeline: StudyPipeline, dim: int, feature_sets: Sequence[str] = 
         raise InputError(f"{pipeline.name} cannot advise: all its problems are sealed")
     dim = closest([spec.dim for spec in unsealed], dim)
     scope = Scope(dim, layout.partitions(dim))
-    work = finished(pipeline, scope.keys(*view.assets, "performance"))
+    setting, work = (
+        setting_of(pipeline, scope, view, dim),
+        finished(pipeline, scope.keys(*view.assets)),
+    )
+    if budget and layout.runs and layout.measures and setting.evaluations:
+        sizes = layout.runs.sizes()
+        size = sizes[closest_budget(sizes, budget, wanted)]
+        measures = finished(pipeline, scope.keys("measures")).read("measures")
+        scores = MeasureAt(setting.loss, str(size)).scores(measures)
+        setting = setting.model_copy(update=at_budget(size, dim))
+    else:
+        scores = finished(pipeline, scope.keys("performance")).read("performance")
     ids = [spec.problem_id for spec in layout.specs(dim)]
-    losses = score_matrix(work.read("performance"), "normalized_precision", ids, layout.algorithms)
+    losses = score_matrix(scores, setting.loss, ids, layout.algorithms)
     problems = [spec for spec in unsealed if spec.dim == dim]
     rows = np.isin(ids, [spec.problem_id for spec in problems])
-    setting = setting_of(pipeline, scope, view, dim)
     return Knowledge(setting, problems, view.read(work, ids, "mean")[rows], losses[rows])
+
+
+def scored_evaluations(pipeline: StudyPipeline, dim: int) -> int | str | None:
+    """The budget of `performance` as the study writes it, if it is known in evaluations."""
+    runs = pipeline.layout.runs
+    if runs is None or runs.generations:
+        return None
+    largest = max(runs.sizes(), key=lambda size: size_at(size, dim), default=None)
+    return pipeline.study.performance.checkpoint or largest
+
+
+def at_budget(size: int | str, dim: int) -> dict[str, object]:
+    """The fields of a `Setting` that state a budget in evaluations."""
+    return {"evaluations": size, "budget": budget_in_words(size, dim)}
 
 
 def usable_sets(pipeline: StudyPipeline) -> list[str]:
@@ -121,6 +174,8 @@ def setting_of(pipeline: StudyPipeline, scope: Scope, view: FeatureView, dim: in
         first = Scope(dim, scope.partitions[:1]).keys("problems", "samples")
         points = len(next(samples.read(finished(pipeline, first))).X)
     return Setting(
+        evaluations=scored_evaluations(pipeline, dim),
+        sample=study.samples.points if layout.sources and scope.dim == POOLED else None,
         study=pipeline.name,
         dim=dim,
         budget=study.scored_budget(dim),

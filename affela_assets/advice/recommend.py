@@ -1,13 +1,16 @@
 """Ranking a portfolio for one sample, with a selector that learns from known problems."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from affela_assets.advice.evidence import Evidence
-from affela_assets.advice.knowledge import Knowledge, Setting
+from affela_assets.advice.knowledge import Knowledge, Setting, budget_in_words
 from affela_assets.core.errors import InputError
+from affela_assets.core.places import at
 from affela_assets.core.records import Floats, SampleBatch
+from affela_assets.core.sizes import parse_size, size_at
 from affela_assets.selection.selectors.estimator import as_selector
 from affela_assets.selection.selectors.guarded import Advice, Guarded
 from affela_assets.selection.validation import checked_predictions
@@ -91,10 +94,35 @@ def _advise(known: Knowledge, features: Floats) -> Advice:
     return replace(Guarded(trees=1).advise(*given), losses=losses, shrinkage=np.zeros(1))
 
 
+def checked_budget(budget: object) -> int | str | None:
+    with at("budget"):
+        return None if budget is None else parse_size(budget, 10**12)
+
+
+def _doubts(setting: Setting, shape: tuple[int, ...], budget: int | str | None) -> Iterator[str]:
+    (n, dim), known = shape, setting.dimensions or [setting.dim]
+    if not known[0] <= dim <= known[-1]:
+        span = " to ".join(map(str, dict.fromkeys((known[0], known[-1]))))
+        yield f"the sample has {dim} variables, but the advice holds for {span}"
+    if 2 * n < setting.points:
+        yield f"the sample has {n} points, and the known ones have {setting.points}"
+    if budget:
+        ratio = setting.evaluations and size_at(budget, dim) / size_at(setting.evaluations, dim)
+        if not (ratio and 0.5 <= float(ratio) <= 2):
+            asked = budget_in_words(budget, dim)
+            yield f"the budget is {asked}, but the advice holds for {setting.budget}"
+
+
 def recommend(
-    known: Knowledge, X: Floats, y: Floats, lower: Floats, upper: Floats
+    known: Knowledge,
+    X: Floats,
+    y: Floats,
+    lower: Floats,
+    upper: Floats,
+    budget: int | str | None = None,
 ) -> Recommendation:
-    setting, (n, dim) = known.setting, X.shape
+    """It warns if `budget` is under half, or over twice, that of the `known` problems."""
+    setting = known.setting.at(X.shape[1])
     if len(np.unique(y[np.isfinite(y)])) < 2:
         raise InputError("the objective is the same at every point, which tells nothing")
     advice = _advise(known, features_of(setting, X, y, lower, upper))
@@ -108,14 +136,9 @@ def recommend(
         Neighbor(known.problems[row].problem_id, setting.algorithms[known.losses[row].argmin()])
         for row in advice.nearest[0]
     ]
-    doubts = {
-        f"the sample has {dim} variables, but the advice holds for {setting.dim}": dim
-        != setting.dim,
-        f"the sample has {n} points, and the known ones have {setting.points}": 2 * n
-        < setting.points,
-        "the sample is unlike the known problems, so lean on the baseline": advice.distance[0]
-        > FAR,
-    }
+    doubts = list(_doubts(setting, X.shape, budget))
+    if advice.distance[0] > FAR:
+        doubts.append("the sample is unlike the known problems, so lean on the baseline")
     return Recommendation(
         ranking,
         float(advice.distance[0]),
@@ -124,7 +147,7 @@ def recommend(
         setting.study,
         setting.dim,
         setting.budget,
-        [doubt for doubt, holds in doubts.items() if holds],
+        doubts,
         next(iter(setting.selector)),
         setting.loss,
         setting.evidence,

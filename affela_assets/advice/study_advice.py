@@ -6,19 +6,26 @@ from numpy.typing import ArrayLike
 
 from affela_assets.advice.evaluated import from_selector
 from affela_assets.advice.knowledge import Knowledge, from_study
-from affela_assets.advice.recommend import Recommendation, recommend
+from affela_assets.advice.recommend import Recommendation, checked_budget, recommend
 from affela_assets.assets.study import StudyPipeline
 from affela_assets.core.errors import InputError
 from affela_assets.features import inputs
 
 
 def study_knowledge(
-    pipeline: StudyPipeline, dim: int, selector: str | None = None, feature_sets: Sequence[str] = ()
+    pipeline: StudyPipeline,
+    dim: int,
+    selector: str | None = None,
+    feature_sets: Sequence[str] = (),
+    budget: int | str | None = None,
 ) -> Knowledge:
-    """For one of the study's selectors; else for `guarded`, on the computed feature sets."""
+    """For the named selector; else for the study's `advice`; else for `guarded` on all its sets."""
+    adviser = pipeline.study.selection and pipeline.study.selection.advice
+    if selector is None and adviser:
+        selector, feature_sets = adviser.selector, feature_sets or [adviser.feature_set]
     if selector is None:
-        return from_study(pipeline, dim, feature_sets)
-    return from_selector(pipeline, dim, selector, feature_sets)
+        return from_study(pipeline, dim, feature_sets, budget)
+    return from_selector(pipeline, dim, selector, feature_sets, budget)
 
 
 def recommend_from_study(
@@ -33,8 +40,7 @@ def recommend_from_study(
     budget: int | str | None = None,
 ) -> Recommendation:
     """Rank the study's algorithms for the sample. A bound that is None is the sample's extreme."""
-    if budget is not None:
-        raise InputError("budget: a study advises at the budget that it scores")
+    budget = checked_budget(budget)
     points, values = inputs.points(X), inputs.numbers("y", y)
     if values.shape != (len(points),):
         raise InputError(
@@ -43,5 +49,5 @@ def recommend_from_study(
     low, high = inputs.box(points, lower, upper)
     box = points.min(axis=0) if low is None else low, points.max(axis=0) if high is None else high
     with pipeline.active():
-        known = study_knowledge(pipeline, points.shape[1], selector, feature_sets)
-        return recommend(known, points, values, *box)
+        known = study_knowledge(pipeline, points.shape[1], selector, feature_sets, budget)
+        return recommend(known, points, values, *box, budget)

@@ -4,7 +4,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from affela_assets.advice import knowledge
+from affela_assets.advice import by_budget, knowledge
+from affela_assets.advice.evaluated import at_every_budget
 from affela_assets.assets.study import StudyPipeline
 from affela_assets.assets.study_results import StudyResults, study_results
 from affela_assets.cli.output import notes
@@ -15,6 +16,9 @@ from affela_assets.warehouse import database
 
 
 def _advice(pipeline: StudyPipeline, connection: database.Connection, directory: Path) -> None:
+    if pipeline.study.selection and pipeline.study.selection.advice:
+        by_budget.save(at_every_budget(pipeline), directory / by_budget.BUNDLED.name)
+        return
     known = [knowledge.from_study(pipeline, dim) for dim in pipeline.layout.dimensions]
     knowledge.save(known, directory / knowledge.BUNDLED.name)
 

@@ -147,6 +147,13 @@ def recommend(
     selector: Annotated[
         str | None, Option(help="Apply this selector, as the study evaluated it.")
     ] = None,
+    budget: Annotated[
+        str | None,
+        Option(help="The evaluations that the optimiser will get, such as 600 or 100d."),
+    ] = None,
+    classic: Annotated[
+        bool, Option("--classic", help="Rank ga, de, pso, es and cmaes, from synthetic problems.")
+    ] = False,
     objective: shared.Objective = None,
     coordinates: shared.Coordinates = None,
     ids: shared.Ids = None,
@@ -164,7 +171,7 @@ def recommend(
 
     columns = SampleColumns(objective, coordinates or (), ids or (), maximize, drop or (), skip)
     source = SampleFile(file, sheet, columns, shared.numbers(lower), shared.numbers(upper))
-    recommend(source, study, feature_sets or (), form, selector)
+    recommend(source, study, feature_sets or (), form, selector, budget, classic)
 
 
 @app.command()

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from dataclasses import asdict, astuple
 from functools import cache, partial
 
-from affela_assets.advice import knowledge
-from affela_assets.advice.recommend import Recommendation
+from affela_assets.advice import by_budget, knowledge
+from affela_assets.advice.recommend import Recommendation, checked_budget
 from affela_assets.advice.recommend import recommend as rank
 from affela_assets.advice.study_advice import study_knowledge
 from affela_assets.assets.study import open_results
@@ -20,6 +20,10 @@ _LOSSES = {
         "normalised precision: 0 for a problem's best algorithm, 1 for its worst"
     ),
     "mean_rank": "the mean rank among the algorithms, where 1 is best",
+    "scaled_log_precision": (
+        "0 for a run that reaches the best known value, and 1 for one that ends where random "
+        "sampling would"
+    ),
 }
 
 
@@ -29,20 +33,33 @@ def recommend(
     feature_sets: Sequence[str],
     form: str,
     selector: str | None = None,
+    budget: int | str | None = None,
+    classic: bool = False,
 ) -> None:
+    budget = checked_budget(budget)
+    if classic and study:
+        raise InputError("--classic is one of the bundled tables; leave out --study")
     if feature_sets and not study:
         raise InputError("--feature-set chooses among a study's sets; give --study too")
     if selector and not study:
         raise InputError("--selector chooses among a study's selectors; give --study too")
-    source: Callable[[int], knowledge.Knowledge] = knowledge.load
+    source: Callable[[int], knowledge.Knowledge] = (
+        knowledge.load if classic else partial(by_budget.load, budget=budget)
+    )
     with ExitStack() as stack:
         if study:
             stack.enter_context((pipeline := open_results(study)).active())
             source = partial(
-                study_knowledge, pipeline, selector=selector, feature_sets=feature_sets
+                study_knowledge,
+                pipeline,
+                selector=selector,
+                feature_sets=feature_sets,
+                budget=budget,
             )
         known = cache(source)
-        found = file.each(lambda s, *bounds: rank(known(s.X.shape[1]), s.X, s.y, *bounds))
+        found = file.each(
+            lambda s, low, high: rank(known(s.X.shape[1]), s.X, s.y, low, high, budget)
+        )
     for key, advice in found.items():
         for warning in advice.warnings:
             notes.print(f"warning: {key + ': ' if key else ''}{warning}")
@@ -62,12 +79,17 @@ def _show(advice: Recommendation) -> None:
     )
     print_table(["algorithm", "expected loss", "baseline loss"], rows)
     loss = _LOSSES.get(advice.loss, f"that of the measure {advice.loss}; lower is better")
+    shrunk = f"; shrunk {advice.shrinkage:.0%} toward the baseline" * (advice.shrinkage > 0)
     print(
         f"\nLoss is {loss}.\n"
         f"The advice holds at dimension {advice.dim} and {advice.budget} "
         f"(study {advice.study}, selector {advice.selector}).\n"
         f"Distance from the known problems: {advice.distance:.2f}, where 1 is typical of a "
-        f"familiar one; shrunk {advice.shrinkage:.0%} toward the baseline."
+        f"familiar one{shrunk}."
     )
-    print(*advice.evidence, "", sep="\n")
+    untested = not any(evidence.sealed for evidence in advice.evidence)
+    print(
+        "", *advice.evidence, *["It has not been tested on sealed problems."] * untested, sep="\n"
+    )
+    print()
     print_table(["similar problem", "its best algorithm"], map(astuple, advice.similar))

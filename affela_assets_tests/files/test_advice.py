@@ -6,10 +6,14 @@ import pandas as pd
 import pytest
 
 from affela_assets import bbob
+from affela_assets.advice import by_budget, evaluated, knowledge
+from affela_assets.advice.evaluated import at_every_budget
+from affela_assets.advice.recommend import recommend
 from affela_assets.advice.study_advice import recommend_from_study, study_knowledge
 from affela_assets.problems.sampling import design
+from affela_assets_tests.analysis.test_unlike_problems import published
 from affela_assets_tests.platform.components import Bowls
-from affela_assets_tests.platform.harness import OWN, WHOLE, WITH_RUNS
+from affela_assets_tests.platform.harness import OWN, WHOLE, WITH_RUNS, Lab
 
 X = design("lhs", 250, 5, 7) * 10 - 5
 
@@ -23,31 +27,36 @@ def advise(tmp_path, affela):
     return call
 
 
-def test_the_bundled_table_knows_a_new_instance_in_any_units(advise):
+@pytest.fixture
+def classic(advise):
+    return lambda X, y, *flags: advise(X, y, "--classic", *flags)
+
+
+def test_the_classic_table_knows_a_new_instance_in_any_units(classic):
     y = bbob(10, instance=77, dim=5)(X)
-    advice = advise(X, y)
+    advice = classic(X, y)
     losses = {row["algorithm"]: row["expected_loss"] for row in advice["ranking"]}
     assert set(losses) == {"ga", "de", "pso", "es", "cmaes"}
     assert list(losses.values()) == sorted(losses.values())
     # On the rotated ellipsoid CMA-ES scores 0 and ES 0.005; the baseline has DE between them.
     assert set(list(losses)[:2]) == {"cmaes", "es"}
     # Both do badly on the separable Rastrigin function, which DE solves.
-    assert advise(X, bbob(3, instance=77, dim=5)(X))["ranking"][0]["algorithm"] == "de"
+    assert classic(X, bbob(3, instance=77, dim=5)(X))["ranking"][0]["algorithm"] == "de"
     assert (advice["dim"], advice["budget"]) == (5, "10,000 evaluations")
     assert len(advice["similar"]) == 5 and not advice["warnings"]
-    rescaled = advise(X * 40 + 300, y / 1000 - 7)
+    rescaled = classic(X * 40 + 300, y / 1000 - 7)
     assert rescaled["distance"] == pytest.approx(advice["distance"], rel=0.05)
 
 
-def test_a_strange_sample_is_called_far_and_shrunk(advise):
-    familiar, strange = advise(X, bbob(1, 77, 5)(X)), advise(X, np.sign(X[:, 0] * X[:, 1]))
+def test_a_strange_sample_is_called_far_and_shrunk(classic):
+    familiar, strange = classic(X, bbob(1, 77, 5)(X)), classic(X, np.sign(X[:, 0] * X[:, 1]))
     assert strange["distance"] > 1.5 * familiar["distance"]
     assert strange["shrinkage"] > familiar["shrinkage"]
     assert any("unlike the known problems" in warning for warning in strange["warnings"])
 
 
-def test_another_dimension_is_said(advise):
-    advice = advise(X[:, :4], (X[:, :4] ** 2).sum(axis=1))
+def test_another_dimension_is_said(classic):
+    advice = classic(X[:, :4], (X[:, :4] ** 2).sum(axis=1))
     assert "has 4 variables, but the advice holds for 5" in advice["warnings"][0]
 
 
@@ -120,3 +129,78 @@ def test_the_command_applies_a_selector_and_says_how_it_did(done, advise, affela
     assert "On 12 held-out problems of 12 families" in call("knn", "--study", "tiny").out
     assert "Did you mean 'knn'" in call("knm", "--study", "tiny", code=1).err
     assert "give --study too" in call("knn", code=1).err
+
+
+@pytest.fixture(scope="module")
+def budgeted(tmp_path_factory):
+    """Two dimensions pooled, two budgets, and a second suite that is sealed."""
+    suites = {"bowls": {"kind": f"{OWN}:Bowls"}, "new": {"kind": f"{__name__}:AllSealed"}}
+    across = {"kind": "across_suites", "train": "bowls", "test": "new"}
+    selection = {
+        "pool_dimensions": True,
+        "selectors": {"knn": {"k": 3}},
+        "feature_sets": {c: {"sets": ["moments"], "columns": [c]} for c in ("mean", "spread")},
+        "splits": {
+            "long": across | {"budget": "30d"},
+            "short": across | {"budget": "5d"},
+            "own": {"kind": "grouped", "k": 2, "suites": ["bowls"], "budget": "30d"},
+        },
+        "advice": {"selector": "knn", "feature_set": "spread"},
+    }
+    keys = {"dimensions": [2, 4], "problems": suites, "problems_per_partition": 12}
+    keys |= {"samples": {"points": "10d"}, "runs": {"budgets": ["5d", "30d"], "seeds": 2}}
+    lab = Lab(tmp_path_factory.mktemp("budgeted"))
+    published(lab, WITH_RUNS | keys | {"selection": selection})
+    return lab
+
+
+class AllSealed(Bowls):
+    def __init__(self):
+        super().__init__(6, "new")
+
+    def sealed(self, spec):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("budget", "split", "words", "doubts"),
+    [
+        (None, "long", "120", 0),
+        (25, "short", "20", 0),
+        ("20d", "long", "120", 0),
+        (241, "long", "120", 1),
+    ],
+)
+def test_a_budget_picks_the_nearest_split_in_a_study_and_in_its_export(
+    budgeted, tmp_path, budget, split, words, doubts
+):
+    pipeline, sample = budgeted.open(), stored_sample(budgeted, "new5_d4")
+    found = recommend_from_study(pipeline, *sample, -1, 2, budget=budget)
+    [(predicted,)] = budgeted.sql(
+        "SELECT predicted FROM selector_predictions "
+        f"WHERE problem_id = 'new5_d4' AND feature_set = 'spread' AND split = '{split}'"
+    )
+    assert [row.expected_loss for row in found.ranking] == pytest.approx(sorted(predicted))
+    assert (found.dim, found.budget, len(found.warnings)) == (4, f"{words} evaluations", doubts)
+    told = [(evidence.split, evidence.sealed) for evidence in found.evidence]
+    assert told == [(split, True), *[("own", False)] * (split == "long")]
+    by_budget.save(at_every_budget(pipeline), path := tmp_path / "table.parquet")
+    box = np.full(4, -1.0), np.full(4, 2.0)
+    assert recommend(by_budget.load(4, budget, path), *sample, *box, budget) == found
+
+
+def test_no_feature_set_is_chosen_on_sealed_problems(budgeted, monkeypatch):
+    judged = []
+    monkeypatch.setattr(evaluated, "_loss", lambda _, setup, inner: judged.append(setup) or 0)
+    for budget in ("5d", "30d"):
+        study_knowledge(budgeted.open(), 2, "knn", budget=budget)
+    assert [setup.split.name for setup in judged] == ["own", "own"]
+
+
+def test_a_study_without_a_selector_advises_at_the_nearest_of_its_budgets(budgeted):
+    known = knowledge.from_study(budgeted.open(), 2, budget=12)
+    stored = budgeted.sql(
+        "SELECT loss FROM measures WHERE budget = '5d' AND measure = 'normalized_precision' "
+        "AND problem_id = 'bowl1_d2' ORDER BY algorithm"
+    )
+    assert known.setting.budget == "10 evaluations" and list(zip(known.losses[0])) == stored
