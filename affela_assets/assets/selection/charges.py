@@ -47,7 +47,12 @@ CHARGED_EVALUATIONS = Table(
     (
         *WHO,
         _START,
-        Column("metric", TEXT, "`loss`, `gap_closed`, `gap_closed_fixed`, `gap_closed_by_choice`."),
+        Column(
+            "metric",
+            TEXT,
+            "`loss`; `loss_saved` against the best fixed algorithm; `gap_closed`, "
+            "`gap_closed_fixed` and `gap_closed_by_choice`.",
+        ),
         Column("value", DOUBLE, "Over all test problems; NULL if there is no gap to close.", True),
         Column("low", DOUBLE, "Lower end of the 95% t interval; NULL for one fold.", True),
         Column("high", DOUBLE, "Upper end of that interval.", nullable=True),
@@ -67,7 +72,7 @@ CHARGED_PICKS = Table(
         Column("run_evaluations", INTEGER, "Those that the algorithm was given."),
         Column("loss", DOUBLE, "The target's loss for the picked algorithm."),
         Column(
-            "single_best_loss", DOUBLE, "The single best solver's, if it pays and starts alike."
+            "fixed_loss", DOUBLE, "The best fixed algorithm's, if it pays and starts alike."
         ),
     ),
     bulky=True,
@@ -86,7 +91,7 @@ class ColdChargeJob(Job):
     predictions: tuple[Key, ...]
     by_family: bool
 
-    version = 1
+    version = 3
     start: ClassVar[str] = "cold"
 
     @property
@@ -111,14 +116,16 @@ class ColdChargeJob(Job):
         rows, tested = positions(own["problem_id"], ids), own["problem_id"].to_pylist()
         budget = np.array([size_at(self.whole, dim) for dim in dims])[rows]
         spent = self.feature_cost.spent(work, ids, dims)[rows]
-        picks = list(zip(*(t["algorithm"].to_pylist() for t in (own, single)), strict=True))
+        true, names = true_losses(work, self.baselines), setup.split.algorithms
+        leader = true.mean(axis=0).argmin()
+        picks = [(name, names[leader]) for name in own["algorithm"].to_pylist()]
         with at(str(setup)):
             given, (loss, unchosen) = self.outcomes(work, tested, picks, budget - spent)
-        true, names = true_losses(work, self.baselines), setup.split.algorithms
-        best, fixed = true.min(axis=1), true[:, true.mean(axis=0).argmin()]
+        best, fixed = true.min(axis=1), true[:, leader]
         units, labels = interval_units(work, own, self.by_family), {"start": self.start}
         estimates = {
             "loss": ratio_interval(loss, np.ones(len(loss)), units),
+            "loss_saved": ratio_interval(fixed - loss, np.ones(len(loss)), units),
             "gap_closed": gap_closed(loss, picked_losses(single, true, names), best, units),
             "gap_closed_fixed": gap_closed(loss, fixed, best, units),
             "gap_closed_by_choice": ratio_interval(unchosen - loss, fixed - best, units),
@@ -138,7 +145,7 @@ class ColdChargeJob(Job):
             feature_evaluations=spent,
             run_evaluations=given,
             loss=loss,
-            single_best_loss=unchosen,
+            fixed_loss=unchosen,
         )
         return {
             CHARGED_EVALUATIONS.name: CHARGED_EVALUATIONS.from_rows(summary),

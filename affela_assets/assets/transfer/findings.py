@@ -50,7 +50,7 @@ def _say_charged(rows: Any) -> Iterator[str]:
     for where, part in _places(rows):
         sentences = []
         for start, own in part.groupby("start"):
-            best, wins = own.iloc[0], int((own.low > 0).sum())
+            best, wins = own.iloc[0], int(((own.low > 0) & (own.saved_low > 0)).sum())
             opening = "With" if sentences else f"{where}, with"
             text = (
                 f"{opening} a {start} start, {_tally(wins, len(own), 'gain')}; "
@@ -66,15 +66,18 @@ def _say_charged(rows: Any) -> Iterator[str]:
 CHARGED = Finding(
     "Does selection still pay once its features are paid for?",
     "Judged by the gap closed from the best fixed algorithm, which gets the whole budget. A gain "
-    "needs a 95% interval above 0. The best selector is named. After a warm start, what choosing "
-    "earns is the lead over starting the single best solver at the same point. Optimistic "
+    "needs 95% intervals above 0, both for that gap and for the difference in loss. The best "
+    "selector is named. After a warm start, what choosing "
+    "earns is the lead over starting that fixed algorithm at the same point. Optimistic "
     "selectors are not counted.",
     f"""SELECT dim, split, start, {_CONTENDER}, gap.value, gap.low, gap.high,
-       chosen.value AS choice, chosen.low AS choice_low, chosen.high AS choice_high
+       chosen.value AS choice, chosen.low AS choice_low, chosen.high AS choice_high,
+       saved.low AS saved_low
 FROM {{study}}.charged_evaluations gap
 JOIN {{study}}.charged_evaluations chosen USING (dim, split, selector, feature_set, start)
+JOIN {{study}}.charged_evaluations saved USING (dim, split, selector, feature_set, start)
 WHERE gap.metric = 'gap_closed_fixed' AND chosen.metric = 'gap_closed_by_choice'
-  AND gap.value IS NOT NULL AND NOT gap.optimistic
+  AND saved.metric = 'loss_saved' AND gap.value IS NOT NULL AND NOT gap.optimistic
 ORDER BY dim, split, start, gap.value DESC, contender""",
     say=_say_charged,
 )
