@@ -10,8 +10,12 @@ from affela_assets.advice import by_budget, evaluated, knowledge
 from affela_assets.advice.evaluated import at_every_budget
 from affela_assets.advice.recommend import recommend
 from affela_assets.advice.study_advice import recommend_from_study, study_knowledge
+from affela_assets.core.seeds import derive_seed
+from affela_assets.problems.applied.catalog import SEALED
+from affela_assets.problems.applied_suite import AppliedSuite
 from affela_assets.problems.sampling import design
 from affela_assets_tests.analysis.test_unlike_problems import published
+from affela_assets_tests.benchmarks.shipped import read
 from affela_assets_tests.platform.components import Bowls
 from affela_assets_tests.platform.harness import OWN, WHOLE, WITH_RUNS, Lab
 
@@ -204,3 +208,21 @@ def test_a_study_without_a_selector_advises_at_the_nearest_of_its_budgets(budget
         "AND problem_id = 'bowl1_d2' ORDER BY algorithm"
     )
     assert known.setting.budget == "10 evaluations" and list(zip(known.losses[0])) == stored
+
+
+@pytest.mark.parametrize(("flags", "budget"), [((), "1000d"), (("--budget", 600), "100d")])
+def test_the_bundled_advice_is_what_was_scored_on_sealed_problems(advise, flags, budget):
+    suite = AppliedSuite(families=("gear_train",), part="sealed")
+    [spec] = suite.specs(4)
+    problem, unit = suite.build(spec), design("lhs", 120, 4, derive_seed(0, "design", 4, 0))
+    X = problem.lower + unit * (problem.upper - problem.lower)
+    box = [f"--{side}={x}" for side in ("lower", "upper") for x in getattr(problem, side)]
+    advice = advise(X, problem(X), *box, *flags)
+    who = {"selector": "applied", "feature_set": "sample", "split": f"sealed_{budget}"}
+    picked = read("applied_selection", "selector_predictions", problem_id=spec.problem_id, **who)
+    assert advice["ranking"][0]["algorithm"] == picked.algorithm.item()
+    shipped = read("applied_selection", "selector_evaluations", **who).set_index("metric")
+    told = advice["evidence"][0]
+    assert (told["sealed"], told["families"], advice["warnings"]) == (True, 24, [])
+    assert told["metrics"] == shipped[["value", "low", "high"]].to_dict("index")
+    assert {p.family for p in by_budget.load(4).problems}.isdisjoint(SEALED)

@@ -71,9 +71,7 @@ CHARGED_PICKS = Table(
         Column("feature_evaluations", INTEGER, "Those that the features took."),
         Column("run_evaluations", INTEGER, "Those that the algorithm was given."),
         Column("loss", DOUBLE, "The target's loss for the picked algorithm."),
-        Column(
-            "fixed_loss", DOUBLE, "The best fixed algorithm's, if it pays and starts alike."
-        ),
+        Column("fixed_loss", DOUBLE, "The best fixed algorithm's, if it pays and starts alike."),
     ),
     bulky=True,
 )

@@ -24,25 +24,30 @@ def _by_feature_set(rows: Any, series: str, title: str, mark: float, limits: Any
     scale = {} if rows.low.isna().any() else {"domain": [low, high]}
     names = list(rows[series].unique())
     shared = {
-        "y": category("feature_set", scale={"paddingInner": 0.3}),
-        "yOffset": {"field": series, "type": "nominal", "sort": names},
+        # A fixed room for the names keeps the panels of a column over their shared axis.
+        "y": category("feature_set", axis={"minExtent": 70, "maxExtent": 70, "labelLimit": 65}),
         "color": category(
             series,
             scale={"domain": names, "range": COLORS[: len(names)]},
             legend={"orient": "top", "columns": 4},
         ),
     }
-    bar, dot = {"type": "rule", "clip": True}, {"type": "circle", "opacity": 1, "size": 16}
-    layers = [
-        layer(bar, x=quantity("low", title, **scale), x2={"field": "high"}, **shared),
-        layer(dot, x=quantity("value", title, **scale), **shared),
-        reference(x=mark),
-    ]
+    bar, dot = {"type": "rule", "clip": True}, {"type": "circle", "opacity": 1, "size": 12}
+    layers, step = [], 6 + 3 * len(names)
+    for i, name in enumerate(names):
+        own = {"transform": [{"filter": {"field": series, "equal": name}}]}
+        offset = {"yOffset": 3 * i - 1.5 * (len(names) - 1)}
+        ends = {"x": quantity("low", title, **scale), "x2": {"field": "high"}}
+        layers += [
+            own | layer(bar | offset, **ends, **shared),
+            own | layer(dot | offset, x=quantity("value", title, **scale), **shared),
+        ]
+    layers.append(reference(x=mark))
     return {
         "facet": category("split") | {"sort": list(rows.split.unique())},
         "columns": 2,
         "spacing": 10,
-        "spec": {"width": 160, "height": {"step": 12, "for": "position"}, "layer": layers},
+        "spec": {"width": 160, "height": {"step": step}, "layer": layers},
         "resolve": {"scale": {"y": "independent"}},
     }
 
@@ -60,6 +65,7 @@ QUALIFY count(DISTINCT (selector, feature_set)) OVER (PARTITION BY dim, split) >
 ORDER BY dim, count(*) OVER (PARTITION BY dim, split) DESC, split,
          min(value) OVER (PARTITION BY dim, split, feature_set), feature_set, learner""",
     name="ranking_error_ratio",
+    version=2,
     per=("dim",),
     draw=lambda rows: _by_feature_set(rows, "learner", "error over the baseline's", 1, (0, 2)),
 )
