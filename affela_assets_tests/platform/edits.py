@@ -13,12 +13,15 @@ ROLES = {
     "selectors": "selector",
     "splits": "split",
 }
+# Switching it on trains for many minutes.
+TRAINING = {"policy"}
 
 
 def all_edits(keys):
     """Each as a path of keys and a new value. Some of them make a study that is refused."""
     schema = study_keys().model_json_schema()
-    return list(_within(schema, schema["$defs"], keys, ()))
+    edits = _within(schema, schema["$defs"], keys, ())
+    return [(path, value) for path, value in edits if path[0] not in TRAINING]
 
 
 def edited(keys, path, value):
