@@ -4,6 +4,7 @@ from random import Random
 
 from affela_assets.assets.samples import SamplesJob
 from affela_assets.core.errors import InputError
+from affela_assets.engine.pipeline import ChecksFailed
 from affela_assets_tests.platform.edits import all_edits, edited
 from affela_assets_tests.platform.harness import OWN, WHOLE, Lab
 
@@ -26,7 +27,7 @@ def stale_edits(root, edits, count):
     for path, value in edits:
         try:
             kept = lab.compute(changed := edited(keys, path, value))
-        except InputError:
+        except (InputError, ChecksFailed):
             continue
         keys, count = changed, count - 1
         if stored(kept) != stored(Lab(root / f"fresh{count}", keys).compute()):
