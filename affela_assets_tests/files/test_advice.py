@@ -216,7 +216,7 @@ def test_the_bundled_advice_is_what_was_scored_on_sealed_problems(advise, flags,
     [spec] = suite.specs(4)
     problem, unit = suite.build(spec), design("lhs", 120, 4, derive_seed(0, "design", 4, 0))
     X = problem.lower + unit * (problem.upper - problem.lower)
-    box = [f"--{side}={x}" for side in ("lower", "upper") for x in getattr(problem, side)]
+    box = [f"--{s}={','.join(map(str, getattr(problem, s)))}" for s in ("lower", "upper")]
     advice = advise(X, problem(X), *box, *flags)
     who = {"selector": "applied", "feature_set": "sample", "split": f"sealed_{budget}"}
     picked = read("applied_selection", "selector_predictions", problem_id=spec.problem_id, **who)
