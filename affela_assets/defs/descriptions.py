@@ -32,7 +32,7 @@ def _others() -> str:
         for minutes, name in timed
         if name != FIRST_STUDY
     )
-    return f"The other studies take longer: {', '.join(links)}."
+    return f"Other studies take longer: {', '.join(links)}."
 
 
 def of_study(pipeline: StudyPipeline) -> str:

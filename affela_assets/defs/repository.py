@@ -55,7 +55,7 @@ def _invalid(path: Path, error: str, instance: dg.DagsterInstance | None) -> dg.
     """A study that does not load harms no other. It is one asset and job, which say why."""
     name, message = slug(path.stem), f"This study does not load: {error}"
     key = dg.AssetKey([name, _INVALID])
-    description = as_markdown_text(f"{message} Put {path} right, and reload the definitions.")
+    description = as_markdown_text(f"{message}. Put {path} right, and reload the definitions.")
 
     @dg.asset(
         key=key,

@@ -41,18 +41,10 @@ def serve(port: int, environment: dict[str, str], ready: Callable[[], None]) -> 
                             f"Dagster's {name} ended with status {process.returncode}"
                         )
 
+        options = "--socket", code, "--location-name", LOCATION, "--startup-timeout", "3600"
+        own_python = "--use-python-environment-entry-point"
         start(
-            "code server",
-            "dagster",
-            "code-server",
-            "start",
-            "-m",
-            LOCATION,
-            "--socket",
-            code,
-            "--location-name",
-            LOCATION,
-            "--use-python-environment-entry-point",
+            "code server", "dagster", "code-server", "start", "-m", LOCATION, *options, own_python
         )
         wait(lambda: _listens(socket.AF_UNIX, code), 0.1)
         start("web server", "dagster_webserver", "-w", str(workspace), "-h", HOST, "-p", str(port))
