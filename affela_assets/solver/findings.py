@@ -43,9 +43,11 @@ def describe(
     used = f"{len(y):,} of {budget:,} evaluations"
     if fun == math.inf:
         return f"No finite value in {used}."
-    hits = np.flatnonzero(y == fun)
-    when = f"first reached at evaluation {hits[0] + 1:,}" if len(hits) else "a known point's"
-    lines = [f"The best value in {used} is {fun:.10g}, {when}."]
+    lines = [f"The best value after {used} is {fun:.10g}."]
+    if state is not None and fun < state.typical:
+        hits = np.flatnonzero(np.isfinite(y) & (y <= fun + 1e-6 * (state.typical - fun)))
+        if len(hits):
+            lines.append(f"All but a millionth of the gain was made by evaluation {hits[0] + 1:,}.")
     if state is not None:
         lines += _about_function(state)
     if failed := int((~np.isfinite(y)).sum()):

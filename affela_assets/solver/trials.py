@@ -1,6 +1,7 @@
 """Runs of one policy after another on a training problem, with next to no Python between them."""
 
 import math
+import threading
 from functools import cache
 
 import numpy as np
@@ -21,7 +22,7 @@ _COLUMNS = 128
 
 
 @cache
-def _shared_state(dim: int) -> SearchState:
+def _shared_state(dim: int, thread: int) -> SearchState:
     return SearchState(blank_state(dim, 0))
 
 
@@ -41,7 +42,7 @@ class Trials:
         The search sees errors of up to `noise`, or values rounded to −`noise`. The result is the
         true value at the point that it takes to be best.
         """
-        state = _shared_state(self.dim)
+        state = _shared_state(self.dim, threading.get_ident())
         write_numbers(numbers, state)
         state.rng[0], state.resolution[: self.dim] = seed, self._resolution
         best = _run(*self._arrays, state.memory, budget, enough, noise)

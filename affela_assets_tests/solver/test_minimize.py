@@ -86,6 +86,12 @@ def test_it_solves_kinks_steps_failures_and_many_variables():
     assert minimize(lambda x: np.square(x - centre).sum(), [(-1, 1)] * 100, 3000).fun < 1e-4
 
 
+@pytest.mark.parametrize("blur", [np.float32, lambda y: y + 1e-7 * np.sin(1e9 * y)])
+def test_it_descends_through_a_simulators_noise(blur):
+    found = [minimize(lambda x: blur(rosen(x) + 1), [(-2, 2.3)] * 6, 1200, s).x for s in range(5)]
+    assert np.median([*map(rosen, found)]) < 1e-3
+
+
 def test_the_centre_of_the_box_is_not_preferred():
     first = np.vstack([minimize(rosen, [(0, 1)] * 2, 200, seed).X[:5] for seed in range(100)])
     assert scipy.stats.kstest(first.ravel(), "uniform").pvalue > 0.001

@@ -1,5 +1,7 @@
 """Training a policy in a study, and comparing an algorithm with its peers."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -42,6 +44,12 @@ def test_training_mends_a_bad_policy_and_resumes_to_the_same_result():
         resumed.step()
     assert np.mean(whole.rewards[-10:]) > np.mean(whole.rewards[:3]) + 0.1
     assert resumed.policy.text() == whole.policy.text()
+
+
+@pytest.mark.parametrize("function", [7, 13, 15, 21])
+def test_a_run_depends_on_its_own_seed_alone(function):
+    run = partial(optimize, bbob(function, dim=3), "minimize", evaluations=3000)
+    np.testing.assert_array_equal(run(seeds=range(6)).x[3:], run(seeds=[5, 4, 3]).x[::-1])
 
 
 def test_a_policy_file_is_read_as_written_or_refused():

@@ -3,7 +3,7 @@ description: >-
   trained on, and on BBOB and MA-BBOB instances that it was not trained on either.
 problems:
   applied: {part: sealed, largest_dim: 20}
-  cec2011: {functions: [1, 2, 5, 7, 8, 10, 13, 14, 15]}
+  cec2011: {largest_dim: 20}
   cec2022: {largest_dim: 10}
   gtop: {}
   # Of the draw {count: 24, largest_dim: 6}, those that take under 2.5 ms an evaluation.

@@ -12,4 +12,4 @@ policy:
   shares: {applied: 0.7, bbob: 0.13, ma_bbob: 0.17}
   steps: 1000
   rate: 0.12
-  ablation: {folds: 2, steps: 80}
+  ablation: {folds: 2, steps: 50}
