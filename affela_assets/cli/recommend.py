@@ -82,7 +82,7 @@ def _show(advice: Recommendation) -> None:
     shrunk = f"; shrunk {advice.shrinkage:.0%} toward the baseline" * (advice.shrinkage > 0)
     print(
         f"\nLoss is {loss}.\n"
-        f"The advice holds at dimension {advice.dim} and {advice.budget} "
+        f"The advice is for dimension {advice.dim} and {advice.budget} "
         f"(study {advice.study}, selector {advice.selector}).\n"
         f"Distance from the known problems: {advice.distance:.2f}, where 1 is typical of a "
         f"familiar one{shrunk}."

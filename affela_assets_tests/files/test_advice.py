@@ -91,7 +91,7 @@ def test_a_selector_advises_as_it_predicted_in_the_study(lab, target):
     searching = {"kind": "knn", "k": 3, "forward_selection": {"max_features": 1}}
     selectors = {"near": {"kind": "knn", "k": 4}, "trees": trees, "searching": searching}
     views = {"spread": {"sets": ["moments"], "columns": ["spread"]}, "moments": {}}
-    lab.finish(two_suites(target=target, selectors=selectors, feature_sets=views))
+    published(lab, two_suites(target=target, selectors=selectors, feature_sets=views))
     pipeline, sample = lab.open(), stored_sample(lab, "new5_d2")
     stored = lab.sql(
         "SELECT selector, feature_set, predicted FROM selector_predictions "
@@ -116,7 +116,7 @@ class HalfSealed(Bowls):
 
 @pytest.mark.parametrize("selector", [None, "knn"])
 def test_no_advice_learns_from_a_sealed_problem(lab, selector):
-    lab.finish(WHOLE | {"problems": {"bowls": {"kind": f"{__name__}:HalfSealed"}}})
+    published(lab, WHOLE | {"problems": {"bowls": {"kind": f"{__name__}:HalfSealed"}}})
     known = study_knowledge(lab.open(), 2, selector)
     assert sorted(problem.function_1 for problem in known.problems) == [1, 2, 3, 4, 5, 6]
     assert len(known.features) == len(known.losses) == 6

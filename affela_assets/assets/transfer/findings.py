@@ -48,7 +48,7 @@ ORDER BY dim, split, value, contender""",
 
 def _say_charged(rows: Any) -> Iterator[str]:
     for where, part in _places(rows):
-        sentences = []
+        sentences: list[str] = []
         for start, own in part.groupby("start"):
             best, wins = own.iloc[0], int(((own.low > 0) & (own.saved_low > 0)).sum())
             opening = "With" if sentences else f"{where}, with"
