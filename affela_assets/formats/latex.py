@@ -23,7 +23,7 @@ _GREEK = (
     ),
 )
 # A text block of 6.5 inches, and the width of a typical character at each size, in points.
-_WIDTH, _GAP = 465, 6
+_WIDTH, _GAP = 455, 6
 _SIZES = {"normalsize": 5.1, "small": 4.7, "footnotesize": 4.35, "scriptsize": 4.1}
 _ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -73,25 +73,22 @@ def _cell(value: Any) -> str:
 
 def _layout(header: Sequence[str], columns: Sequence[Sequence[Any]]) -> tuple[str, str]:
     """The largest size at which it fits, and the columns. At the least, long text is wrapped."""
-    texts = [any(isinstance(value, str) for value in column) for column in columns]
-    lengths = [
-        max(len(text) for text in (*name.split(), *map(_plain, column)))
-        for name, column in zip(header, columns, strict=True)
-    ]
+    texts = [{*name.split(), *map(_plain, c)} for name, c in zip(header, columns, strict=True)]
+    lengths = [max(map(len, own)) for own in texts]
+    words = [max(len(word) for text in own for word in text.split()) + 1 for own in texts]
     room = _WIDTH - _GAP * len(columns)
     size = next((s for s, each in _SIZES.items() if each * sum(lengths) <= room), "scriptsize")
-    most = max(lengths)
-    while (
-        most > 12
-        and _SIZES[size]
-        * sum(min(n, most) if t else n for n, t in zip(lengths, texts, strict=True))
-        > room
-    ):
-        most -= 1
-    wrapped = f"p{{{most * _SIZES[size]:.0f}pt}}"
-    aligned = (
-        "r" if not t else "l" if n <= most else wrapped for n, t in zip(lengths, texts, strict=True)
-    )
+    widths = list(lengths)
+    while _SIZES[size] * sum(widths) > room:
+        if not (loose := [i for i, width in enumerate(widths) if width > words[i]]):
+            break
+        widths[max(loose, key=widths.__getitem__)] -= 1
+    aligned = [
+        f"p{{{width * _SIZES[size]:.0f}pt}}"
+        if width < length
+        else "rl"[any(isinstance(value, str) for value in column)]
+        for column, width, length in zip(columns, widths, lengths, strict=True)
+    ]
     return size, "".join(aligned)
 
 

@@ -110,7 +110,7 @@ def test_a_choice_of_split_holds_for_the_whole_page(opened):
     assert "split z_main" in picks.locator("figure:visible svg").text_content()
     ranking.locator("[name=split]").select_option("unseen_class")
     assert "split unseen_class" in picks.locator("figure:visible svg").text_content()
-    table = section(opened, "table", "The leading selector")
+    table = section(opened, "table", "Selector evaluations")
     table.locator("[name=split]").select_option("z_main")
     assert set(table.locator("tr:visible td:nth-child(2)").all_inner_texts()) == {"z_main"}
 
