@@ -71,9 +71,15 @@ def _cell(value: Any) -> str:
     return f"${digits}" + (rf"\cdot 10^{{{int(power)}}}$" if power else "$")
 
 
+def _as_wide(value: Any) -> str:
+    """Text of about the cell's width. A minus sign and a power of ten are wider than typed."""
+    text = _plain(value)
+    return text.replace("-", "--").replace("e", "·10") if isinstance(value, float) else text
+
+
 def _layout(header: Sequence[str], columns: Sequence[Sequence[Any]]) -> tuple[str, str]:
     """The largest size at which it fits, and the columns. At the least, long text is wrapped."""
-    texts = [{*name.split(), *map(_plain, c)} for name, c in zip(header, columns, strict=True)]
+    texts = [{*name.split(), *map(_as_wide, c)} for name, c in zip(header, columns, strict=True)]
     lengths = [max(map(len, own)) for own in texts]
     words = [max(len(word) for text in own for word in text.split()) + 1 for own in texts]
     room = _WIDTH - _GAP * len(columns)
