@@ -140,7 +140,7 @@ def _table(whole: Any) -> Section:
             {"at": key, "cells": [_cell(value) for value in row]}
             for key, row in zip(keys, values, strict=True)
         ],
-        "selectors": _selectors(filtered, keys) if len(values) > 12 else {},
+        "selectors": _selectors(filtered, keys) if len(values) > 8 else {},
         "left_out": len(whole) - len(rows),
         "words": [*columns, *{value for row in values for value in row if isinstance(value, str)}],
     }

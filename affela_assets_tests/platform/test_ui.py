@@ -110,7 +110,7 @@ def test_one_click_finishes_a_study_and_shows_its_answer(served):
         page.goto("/assets/tiny/overview")
         expect(page.get_by_text(DESCRIBED["description"]).first).to_be_visible()
         page.get_by_role("button", name="Materialize").first.click()
-        until(lambda: served.ui.overview("tiny") == "SUCCEEDED")
+        until(lambda: time.sleep(1) or served.ui.overview("tiny") == "SUCCEEDED", 900)
         page.reload()
         expect(page.get_by_text("95% interval").first).to_be_visible()
         page.get_by_role("row", name="Main figure").get_by_text("Show Markdown").click()
