@@ -35,6 +35,7 @@ def test_the_queries_give_rows_on_a_small_demo(tmp_path):
 
 def sections(base):
     own = [m for m in base.__subclasses__() if m.__module__.startswith("affela_assets.")]
+    own = [model for model in own if model.__name__ != "StudyFile"]  # It joins all concepts' keys.
     return [model for child in own for model in (child, *sections(child))]
 
 
