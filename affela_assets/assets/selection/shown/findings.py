@@ -110,6 +110,8 @@ def _gap(row: Any) -> str:
     if row.gap_low > 0 >= row.fixed_low:
         fixed = estimate(row.fixed, row.fixed_low, row.fixed_high)
         text += f", but of {fixed} against the best fixed algorithm"
+    elif row.gap_low > 0 and row.verdict != BETTER:
+        text += f", but its difference in loss is {estimate(row.difference, row.low, row.high)}"
     return text
 
 

@@ -22,6 +22,9 @@ from affela_assets.assets.selection.shown import (
 )
 from affela_assets.assets.selection.shown.criteria import RANKING_ERROR, Criterion
 
+# More splits than this, one under another, would not be legible on a page.
+_MOST_STACKED = 6
+
 
 def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
     if (section := study.selection) is None:
@@ -82,6 +85,11 @@ def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
     )
     failures = findings.failures(by_function, criterion)
     shown += Presentation((failures,), figures, (_as_table(by_function),))
+    if len(section.splits) > _MOST_STACKED:
+        apart = (
+            replace(f, per=("dim", "split")) if f.per == ("dim",) else f for f in shown.figures
+        )
+        shown = replace(shown, figures=tuple(apart))
     return (_at_the_unseen_end(shown) if any(weighted) else shown) + rest
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from affela_assets.assets.wording import listing
+
 TERMS = {
     "selector": "A model that reads a problem's features and picks an algorithm for it. Each "
     "pairing with a feature set, such as “forest on ela”, counts as one.",
@@ -42,7 +44,7 @@ _SPLITS = {
     "leave_function_out": "Tests on each function in turn, after training on problems without it.",
     "unseen_class": "Holds out each function in turn, and tests on its mixtures with known ones. "
     "The weight is its share: at 0 the problem is a known function, at 1 a wholly new one.",
-    "across_suites": "Trains on the suite {train} and tests on the suite {test}.",
+    "across_suites": "Trains on the problems of {train}, and tests on those of {test}.",
 }
 
 
@@ -50,8 +52,9 @@ def of_splits(splits: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
     found = {}
     for name, entry in splits.items():
         if meaning := _SPLITS.get(entry.get("kind", name)):
+            words = {k: listing(v, 12) if isinstance(v, list) else v for k, v in entry.items()}
             budget = entry.get("evaluations") or entry.get("budget")
-            found[name] = meaning.format_map(entry) + f" Runs are scored at {budget}." * bool(
+            found[name] = meaning.format_map(words) + f" Runs are scored at {budget}." * bool(
                 budget
             )
     return found
