@@ -1,0 +1,21 @@
+"""Draws docs/solver.png from the tables of `minimize_vs_peers`."""
+
+from affela_assets.assets import charts
+from affela_assets.assets.peers.shown import FIGURES
+from affela_assets.assets.study import open_results
+from affela_assets.assets.study_results import study_results
+from affela_assets_tests.platform.harness import ROOT
+
+TITLE = {
+    "text": "minimize against nine optimisers, on problems that it was never trained on",
+    "subtitle": "Higher is better. A bar is the paired 95% interval of the distance from the line.",
+    "subtitleFontSize": 8,
+    "anchor": "middle",
+    "offset": 8,
+}
+
+if __name__ == "__main__":
+    with study_results(open_results("minimize_vs_peers")) as results:
+        rows = results.rows(FIGURES[0]).query("budget != '20d'").assign(measure="score")
+    chart = FIGURES[0].draw(rows) | {"data": {"values": charts.records(rows)}, "title": TITLE}
+    (ROOT / "docs/solver.png").write_bytes(charts.to_png(charts.styled(chart, rows, {})))
