@@ -1,3 +1,4 @@
+import gc
 import shutil
 import signal
 import sys
@@ -7,6 +8,9 @@ import pytest
 
 from affela_assets.cli.main import main
 from affela_assets_tests.platform.harness import Lab
+
+# With torch, numba and Dagster loaded, a full collection takes seconds.
+gc.set_threshold(100_000)
 
 
 def pytest_collection_modifyitems(items):

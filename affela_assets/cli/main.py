@@ -1,5 +1,6 @@
 """The `affela` command. Each subcommand imports what it needs when called, so help is instant."""
 
+import gc
 import sys
 import warnings
 from pathlib import Path
@@ -258,6 +259,7 @@ def _plain_warning(message: Warning | str, *where: Any, **more: Any) -> str:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At the default, collecting takes a fifth of the imports' time.
     warnings.formatwarning = _plain_warning
     try:
         app()

@@ -6,20 +6,12 @@ import pytest
 
 from affela_assets.core.yaml_text import load_yaml
 from affela_assets_tests.benchmarks.shipped import RESULTS, read
-from affela_assets_tests.docs.pages import blocks, run_page, text
-from affela_assets_tests.measures.components import finished
+from affela_assets_tests.docs.pages import blocks, text
 from affela_assets_tests.platform.harness import Lab
 
 
-def test_the_tutorial(lab, affela, tmp_path, monkeypatch):
-    def command(name, study, *rest):
-        """`run` goes without Dagster and stored figures, which would double this test's time."""
-        if name != "run":
-            return affela(name, study, *rest)
-        lab.path = tmp_path / study
-        return finished(lab)
-
-    run_page("docs/tutorial-benchmark.md", command, tmp_path, monkeypatch)
+def test_the_tutorial(quickly, lab, affela):
+    quickly("docs/tutorial-benchmark.md")
 
     def column(query):
         return affela("sql", query, "--format", "csv").out.split()[1:]

@@ -4,32 +4,16 @@ import re
 
 import pytest
 
-from affela_assets import notebook
-from affela_assets_tests.docs.pages import run_page, text
+from affela_assets_tests.docs.pages import text
 from affela_assets_tests.files.test_aslib import toy
-from affela_assets_tests.measures.components import finished
 
 
-def test_own_data(lab, affela, tmp_path, monkeypatch):
-    run_page("docs/own-data.md", affela, tmp_path, monkeypatch)
+def test_own_data(quickly, affela):
+    quickly("docs/own-data.md")
     query = "SELECT DISTINCT selector FROM solvers.selector_evaluations WHERE feature_set = 'basic'"
     assert affela("sql", query, "--format", "csv").out.split()[1:] == ["knn"]
     [note] = [n for n in affela("plan", "solvers").err.splitlines() if n.startswith("scores.csv")]
     assert note in text("docs/own-data.md")
-
-
-@pytest.fixture
-def quickly(lab, affela, tmp_path, monkeypatch):
-    """Runs a page. Its studies go without Dagster and figures, which other tests cover."""
-
-    def command(name, study, *rest):
-        if name != "run":
-            return affela(name, study, *rest)
-        lab.path = tmp_path / study
-        return finished(lab)
-
-    monkeypatch.setattr(notebook, "_command", lambda arguments, data: command(*arguments))
-    return lambda page: run_page(page, command, tmp_path, monkeypatch)
 
 
 def test_the_selection_tutorial(quickly):

@@ -1,5 +1,6 @@
 """The results in data/results are whole, and follow from the study file beside them."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -76,7 +77,8 @@ def test_the_chosen_selector_is_the_one_with_the_lowest_inner_loss():
 def test_the_bundled_advice_follows_from_paper_2():
     known = knowledge.load(5)
     again = rescore.from_results(RESULTS / PAPER_2, known.setting, count=3)
-    assert (again.setting, again.problems) == (known.setting, known.problems[:3])
+    unnamed = [replace(spec, family=None) for spec in again.problems]  # The table has no families.
+    assert (again.setting, unnamed) == (known.setting, known.problems[:3])
     assert again.losses == pytest.approx(known.losses[:3], abs=1e-6)
     assert again.features == pytest.approx(known.features[:3], rel=1e-4, abs=1e-4, nan_ok=True)
 

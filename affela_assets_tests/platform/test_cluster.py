@@ -2,11 +2,13 @@ from types import SimpleNamespace
 from unittest.mock import Mock
 
 import distributed
+import pytest
 
 from affela_assets.defs.cluster import ClusterWorkers
 from affela_assets_tests.platform.cluster import loopback_cluster
 
 
+@pytest.mark.long
 def test_a_cluster_gives_the_local_tables_though_a_worker_is_killed(
     lab, undisturbed, affela, tmp_path
 ):

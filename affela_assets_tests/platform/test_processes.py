@@ -5,6 +5,7 @@ import signal
 
 import dagster as dg
 import duckdb
+import pytest
 
 from affela_assets.defs.instance import UNFINISHED, open_instance
 from affela_assets_tests.platform.harness import FEATURES_ONLY, WITH_RUNS, Lab, is_gone, until
@@ -38,6 +39,7 @@ def test_ctrl_c_then_kill_then_a_dying_worker(lab, undisturbed):
     assert not unfinished_runs(lab)
 
 
+@pytest.mark.long
 def test_two_runs_at_once_beside_a_reader(lab, undisturbed):
     lab.finish(FEATURES_ONLY)
     lab.write(WITH_RUNS)

@@ -101,6 +101,7 @@ def test_an_edit_and_a_reload_show_what_is_outdated(served):
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
+@pytest.mark.long
 def test_one_click_finishes_a_study_and_shows_its_answer(served):
     lab = served.lab
     lab.write(DESCRIBED)
