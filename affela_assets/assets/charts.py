@@ -115,8 +115,9 @@ def styled(chart: Chart, rows: Any, names: Mapping[str, Sequence[str]]) -> Chart
             return part
         part = {key: painted(value) for key, value in part.items()}
         color = part.get("color")
-        column = isinstance(color, dict) and "scale" not in color and color.get("field")
-        if column in names and column in rows:
+        if not isinstance(color, dict) or "scale" in color:
+            return part
+        if (column := color.get("field", "")) in names and column in rows:
             color["scale"] = _palette(names[column], list(rows[column].dropna().unique()))
         return part
 

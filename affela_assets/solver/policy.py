@@ -83,7 +83,7 @@ def to_numbers(values: Floats, warm_starts: bool) -> Floats:
 
 def write_numbers(numbers: Floats, state: SearchState) -> None:
     state.memory[_FIRST_SLOT : _FIRST_SLOT + len(SETTINGS)] = numbers[: len(SETTINGS)]
-    state.weights.flat = numbers[len(SETTINGS) : -2]
+    state.weights.flat[:] = numbers[len(SETTINGS) : -2]
     state.warm_starts, state.probes = map(int, numbers[-2:])
 
 

@@ -91,7 +91,7 @@ class LeadsJob(Job):
         groups = dict(list(runs.groupby("suite")))
         if runs[runs.sealed].suite.nunique() > 1:
             groups[ALL_SEALED] = runs[runs.sealed]
-        scores, gaps = [], []
+        scores, gaps = list[Any](), list[Any]()
         for suite, group in groups.items():
             for budget, own in group.groupby("budget"):
                 labels = {"suite": suite, "measure": self.measure, "budget": budget}
