@@ -1,10 +1,6 @@
 """The compiled search, seen from Python: batches of points in the caller's own box."""
 
-import sys
-from typing import Any
-
 import numpy as np
-from numba.core import event
 
 from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats
@@ -12,6 +8,7 @@ from affela_assets.core.seeds import derive_seed
 from affela_assets.optimizers.stepwise.driver import resolution
 from affela_assets.optimizers.stepwise.state import State, advance, restart, start
 from affela_assets.solver.algorithm import PlannedSolver
+from affela_assets.solver.first_use import compiling
 from affela_assets.solver.policy import read_policy
 from affela_assets.solver.search_state import SearchState
 from affela_assets.solver.stage_starts import LARGEST_POPULATION
@@ -30,7 +27,7 @@ class Proposals:
         low, high = lower[free], upper[free]
         y = np.where(np.isfinite(y), y, np.inf)
         best = np.argsort(y, kind="stable")[:MOST_GIVEN]
-        with event.install_listener("numba:compile", _CompilingNotice()):
+        with compiling():
             # The known points may come from a search with this very seed.
             method = PlannedSolver(policy=read_policy("default"), evaluations=budget)
             memory = method.allocate(len(free), derive_seed("minimize", seed, len(y)), len(best))
@@ -48,18 +45,6 @@ class Proposals:
 
     def next(self) -> None:
         self.size = _exchange(*self._arrays, True)
-
-
-class _CompilingNotice(event.Listener):
-    shown = False
-
-    def on_start(self, event: Any) -> None:
-        if not self.shown:
-            print("affela: compiling the solver, which is done only once", file=sys.stderr)
-        self.shown = True
-
-    def on_end(self, event: Any) -> None:
-        pass
 
 
 @kernel(_nrt=False)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 
 import numpy as np
 from scipy import optimize
@@ -19,9 +20,9 @@ FUNCTIONS = {
     "rugged": lambda x: float((np.square(x - CENTRE) - 0.4 * np.cos(30 * (x - CENTRE))).sum()),
 }
 FIRST_EVALUATION = """
-import os, time
+import os
 from affela_assets import minimize
-minimize(lambda x: print(time.process_time(), flush=True) or os._exit(0), [(0, 1)] * 10)"""
+minimize(lambda x: os._exit(0), [(0, 1)] * 10)"""
 
 
 def own_microseconds(f):
@@ -46,8 +47,11 @@ def peer_microseconds(f):
 
 
 def seconds_to_start(**environment):
-    command, env = [sys.executable, "-c", FIRST_EVALUATION], os.environ | environment
-    return float(subprocess.run(command, env=env, capture_output=True, check=True).stdout)
+    start = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-c", FIRST_EVALUATION], env=os.environ | environment, check=True
+    )
+    return time.perf_counter() - start
 
 
 if __name__ == "__main__":
@@ -60,4 +64,4 @@ if __name__ == "__main__":
         cold = seconds_to_start(NUMBA_CACHE_DIR=empty)
     warm = min(seconds_to_start() for _ in range(3))
     rows = [["compiled", f"{warm:.2f}"], ["first use", f"{cold:.1f}"]]
-    show("CPU seconds from a new process to the first evaluation", ["", "Seconds"], rows)
+    show("Elapsed seconds from a new process to the first evaluation", ["", "Seconds"], rows)
