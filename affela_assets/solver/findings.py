@@ -44,10 +44,11 @@ def describe(
     if fun == math.inf:
         return f"No finite value in {used}."
     lines = [f"The best value after {used} is {fun:.10g}."]
-    if state is not None and fun < state.typical:
-        hits = np.flatnonzero(np.isfinite(y) & (y <= fun + 1e-6 * (state.typical - fun)))
-        if len(hits):
-            lines.append(f"All but a millionth of the gain was made by evaluation {hits[0] + 1:,}.")
+    if fun not in y:
+        lines.append("It is a known point's: no new evaluation was as good.")
+    elif state is not None and fun < state.typical:
+        first = (np.isfinite(y) & (y <= fun + 1e-6 * (state.typical - fun))).argmax() + 1
+        lines.append(f"All but a millionth of the gain was made by evaluation {first:,}.")
     if state is not None:
         lines += _about_function(state)
     if failed := int((~np.isfinite(y)).sum()):

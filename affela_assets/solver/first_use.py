@@ -1,4 +1,4 @@
-"""Compiling the solver, with a message and on two cores."""
+"""Compiling the solver, with a message and on two cores if they are idle."""
 
 import os
 import subprocess
@@ -18,6 +18,11 @@ from affela_assets.solver import scheduler
 state.address_of_step(scheduler.advance_search), state.address_of_step(scheduler.begin_search)"""
 
 
+def _idle_cores() -> float:
+    """Two processes repeat some work, so on a busy machine one is faster."""
+    return (os.cpu_count() or 1) - (os.getloadavg()[0] if hasattr(os, "getloadavg") else 0)
+
+
 class _FirstCompile(event.Listener):
     started = False
     second: subprocess.Popen[bytes] | None = None
@@ -27,7 +32,7 @@ class _FirstCompile(event.Listener):
             return
         self.started = True
         print("affela: compiling the solver, which is done only once", file=sys.stderr)
-        if (os.cpu_count() or 1) > 1 and sys.executable and not hasattr(sys, "frozen"):
+        if _idle_cores() > 1 and sys.executable and not hasattr(sys, "frozen"):
             command = [sys.executable, "-P", "-c", _AHEAD, str(Path(__file__).parents[2])]
             with suppress(OSError):
                 null = subprocess.DEVNULL
