@@ -16,6 +16,7 @@ def unfinished_runs(lab):
         return instance.get_runs(dg.RunsFilter(statuses=UNFINISHED))
 
 
+@pytest.mark.long
 def test_ctrl_c_then_kill_then_a_dying_worker(lab, undisturbed):
     sprung = lab.trap.with_suffix(".sprung")
     for stop in (lambda p: os.killpg(p.pid, signal.SIGINT), lambda p: p.kill()):
