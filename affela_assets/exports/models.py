@@ -6,7 +6,7 @@ from typing import Any
 import safetensors.numpy
 
 from affela_assets.assets.policy.jobs import FULL
-from affela_assets.assets.policy.tables import POLICIES
+from affela_assets.assets.policy.policy_tables import POLICIES
 from affela_assets.assets.study import StudyPipeline
 from affela_assets.assets.training.concept import encoders
 from affela_assets.assets.training.schemas import WEIGHTS

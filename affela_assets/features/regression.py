@@ -29,7 +29,7 @@ _TILE = 4
 Four = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
-class Model(NamedTuple):
+class LinearModel(NamedTuple):
     """The term t is `bases[first[t]] * bases[second[t]]`. Those that depend on others are left out.
 
     `factor` is the padded upper Cholesky factor of their inner products. `least_share` is the
@@ -42,19 +42,19 @@ class Model(NamedTuple):
     least_share: float
 
 
-def model_of(inner: Floats, first: Ints, second: Ints) -> Model:
+def model_of(inner: Floats, first: Ints, second: Ints) -> LinearModel:
     """`inner` starts with the upper triangle of these terms' inner products."""
     size = len(first)
     if size * size <= _CACHED:
         factor, share = _cholesky(inner, size)
         if share > _DISTINCT:
-            return Model(first, second, factor, share)
+            return LinearModel(first, second, factor, share)
     norms = np.sqrt(np.maximum(inner.diagonal()[:size], _LEAST_SQUARES))
     scaled = inner[:size, :size] / norms / norms[:, None]
     lower, pivots, rank, _ = dpstrf(scaled.T, tol=_DEPENDENT, lower=1, overwrite_a=1)
     kept, factor = pivots[:rank] - 1, aligned(rank, rank + WIDTH)
     factor[:, :rank] = np.triu(lower[:rank, :rank].T) * norms[kept]
-    return Model(first[kept], second[kept], factor, lower.diagonal()[:rank].min() ** 2)
+    return LinearModel(first[kept], second[kept], factor, lower.diagonal()[:rank].min() ** 2)
 
 
 @kernel
@@ -151,7 +151,7 @@ def _fourth_moments(
 
 @kernel
 def _cholesky(inner: Floats, size: int) -> tuple[Floats, float]:
-    """`Model`'s factor and least share. It gives up at a share of `_DISTINCT`."""
+    """`LinearModel`'s factor and least share. It gives up at a share of `_DISTINCT`."""
     factor, share, zero = aligned(size + _TILE, size + 3 * WIDTH), 1.0, spread(0.0)
     for top in range(0, size, _TILE):
         rows, start = min(_TILE, size - top), top // WIDTH * WIDTH

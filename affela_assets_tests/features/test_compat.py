@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from affela_assets.compat import pflacco as ours
-from affela_assets.features.objective.optima_network import Network, compute, merge_plateaus
+from affela_assets.features.objective.optima_network import OptimaNetwork, compute, merge_plateaus
 from affela_assets.features.pflacco_runner import interpreter
 from affela_assets_tests.features import pflacco_script as script
 from affela_assets_tests.features.samples import differences, rugged
@@ -54,7 +54,7 @@ def test_local_searches_agree_in_distribution(theirs):
 def test_a_plateau_is_merged_and_a_cycle_ends():
     values, ones = np.array([3, 2, 2 + 1e-7, 1, 1.5]), np.ones(5, int)
     hops = np.array([(0, 1), (1, 2), (2, 3), (3, 4), (4, 3)]).T
-    merged = merge_plateaus(Network(np.arange(5), values, ones, *hops), 1e-5)
+    merged = merge_plateaus(OptimaNetwork(np.arange(5), values, ones, *hops), 1e-5)
     assert merged.ids.tolist() == [0, 2, 3, 4] and merged.neutrality.tolist() == [1, 2, 1, 1]
     assert compute(merged, 1.0) == [4, 0.4, 0, 1]
 

@@ -16,6 +16,7 @@ from affela_assets_tests.platform.browser import CHROMIUM, browser_page, running
 from affela_assets_tests.platform.harness import FEATURES_ONLY, WHOLE, Lab, until
 from affela_assets_tests.platform.ui_queries import Ui
 
+pytestmark = pytest.mark.long
 expect.set_options(timeout=240_000)
 DESCRIBED = WHOLE | {"description": "Which climber suits each bowl?"}
 
@@ -101,7 +102,6 @@ def test_an_edit_and_a_reload_show_what_is_outdated(served):
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
-@pytest.mark.long
 def test_one_click_finishes_a_study_and_shows_its_answer(served):
     lab = served.lab
     lab.write(DESCRIBED)

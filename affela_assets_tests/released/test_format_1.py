@@ -99,6 +99,7 @@ def test_a_partition_is_taken_over_for_one_release_of_a_library(folder, monkeypa
     assert "samples" in run(folder, "plugged", publish=False)
 
 
+@pytest.mark.long
 def test_a_crash_at_any_step_of_taking_over_loses_nothing(folder):
     for study in ("built_in", "imported", "trained"):
         shutil.rmtree(folder.of_study(study))

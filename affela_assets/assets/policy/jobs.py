@@ -10,7 +10,13 @@ from typing import Any
 import numpy as np
 
 from affela_assets.assets.layout import Shard
-from affela_assets.assets.policy.tables import HELD_OUT, PARTS_EARN, POLICIES, REFERENCES, STEPS
+from affela_assets.assets.policy.policy_tables import (
+    HELD_OUT,
+    PARTS_EARN,
+    POLICIES,
+    REFERENCES,
+    STEPS,
+)
 from affela_assets.assets.scopes import read_problems
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import ProblemSpec

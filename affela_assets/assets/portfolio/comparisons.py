@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from affela_assets.assets.measures import MEASURES, RELATIVE, RUN_MEASURES
-from affela_assets.assets.portfolio.tables import (
+from affela_assets.assets.portfolio.portfolio_tables import (
     BEST_PORTFOLIOS,
     CONTRIBUTIONS,
     PAIRED_TESTS,

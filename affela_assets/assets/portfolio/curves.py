@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from affela_assets.assets import runs
-from affela_assets.assets.portfolio.tables import CONVERGENCE, ECDF, FAMILY_ERT
+from affela_assets.assets.portfolio.portfolio_tables import CONVERGENCE, ECDF, FAMILY_ERT
 from affela_assets.assets.run_tables import StoredRuns
 from affela_assets.assets.scopes import Scope, positions
 from affela_assets.core.names import slug

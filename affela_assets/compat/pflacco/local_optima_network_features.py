@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from affela_assets.compat.pflacco import calls
 from affela_assets.features.api import Features
 from affela_assets.features.objective import optima_network
-from affela_assets.features.objective.optima_network import Network
+from affela_assets.features.objective.optima_network import OptimaNetwork
 
 
 def compute_local_optima_network(
@@ -52,7 +52,7 @@ def calculate_lon_features(
         np.asarray(column, np.int64)
         for column in (nodes["id"], nodes["neutrality"], edges["source"], edges["target"])
     )
-    network = Network(ids, np.asarray(nodes["fval"], float), neutrality, sources, targets)
+    network = OptimaNetwork(ids, np.asarray(nodes["fval"], float), neutrality, sources, targets)
     found = calls.features(optima_network.NAMES, lambda: optima_network.compute(network, f_opt))
     del found["lon.costs_runtime"]
     return found

@@ -10,7 +10,13 @@ import numpy as np
 
 from affela_assets.core.records import Floats
 from affela_assets.features.linalg import aligned
-from affela_assets.features.regression import Model, fit, inner_products, model_of, product_terms
+from affela_assets.features.regression import (
+    LinearModel,
+    fit,
+    inner_products,
+    model_of,
+    product_terms,
+)
 from affela_assets.features.sample import ROUNDING, Design, Sample, per_design
 from affela_assets.features.values import CONSTANT_Y, Undefined, Value, ratio
 
@@ -22,7 +28,7 @@ class _Planned(NamedTuple):
     """How many terms a model has, and the model; or why it cannot be fitted."""
 
     size: int
-    model: Model | str
+    model: LinearModel | str
 
 
 class _Fitted(NamedTuple):
@@ -72,7 +78,7 @@ def _spread(sample: Sample, sizes: list[float], what: str) -> Value:
     return ratio(max(sizes), min(sizes), zero)
 
 
-def _fit(sample: Sample, bases: Floats, size: int, model: Model | str) -> _Fitted:
+def _fit(sample: Sample, bases: Floats, size: int, model: LinearModel | str) -> _Fitted:
     if isinstance(model, str):
         return _Fitted(model, np.empty(0))
     n = len(sample.y)
@@ -82,7 +88,7 @@ def _fit(sample: Sample, bases: Floats, size: int, model: Model | str) -> _Fitte
 
 
 def _by_base(
-    sample: Sample, fitted: _Fitted, size: int, model: Model | str
+    sample: Sample, fitted: _Fitted, size: int, model: LinearModel | str
 ) -> tuple[list[float], float]:
     """The coefficients of a model without products, and how large rounding alone can make one."""
     if isinstance(model, str):

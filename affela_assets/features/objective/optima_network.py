@@ -21,7 +21,7 @@ _SAME_POINT = 1e-5
 _DECIMALS = 8
 
 
-class Network(NamedTuple):
+class OptimaNetwork(NamedTuple):
     """The nodes' `ids`, `values` and how many optima each stands for; and one edge for each hop."""
 
     ids: Ints
@@ -38,7 +38,7 @@ def explore(
     hops: int,
     step: float,
     local_search: Mapping[str, Any],
-) -> Network:
+) -> OptimaNetwork:
     """Monotonic basin hopping from random points. An edge leads to an optimum that is no worse."""
     from scipy.optimize import basinhopping
 
@@ -63,10 +63,10 @@ def explore(
         basinhopping(f, random.uniform(f.lower, f.upper), hops, 0.0, step, seed=random, **settings)
     sources, targets = np.array(edges, np.int64).reshape(-1, 2).T
     ids = np.arange(len(values))
-    return Network(ids, np.array(values), np.ones_like(ids), sources, targets)
+    return OptimaNetwork(ids, np.array(values), np.ones_like(ids), sources, targets)
 
 
-def merge_plateaus(network: Network, precision: float) -> Network:
+def merge_plateaus(network: OptimaNetwork, precision: float) -> OptimaNetwork:
     """Fold each node into the first that it leads to whose value is within `precision`.
 
     As in pflacco, that node's neutrality grows by one, however many the folded node stood for.
@@ -86,12 +86,12 @@ def merge_plateaus(network: Network, precision: float) -> Network:
             sources, targets = sources[others], targets[others]
             sources[sources == node], targets[targets == node] = heir, heir
     moves = sources != targets
-    return Network(
+    return OptimaNetwork(
         network.ids[kept], values[kept], neutrality[kept], sources[moves], targets[moves]
     )
 
 
-def compute(network: Network, f_opt: float | None) -> list[Value]:
+def compute(network: OptimaNetwork, f_opt: float | None) -> list[Value]:
     """A funnel ends in a node that no edge leaves."""
     ids, neutrality = network.ids, network.neutrality
     if not len(ids):
