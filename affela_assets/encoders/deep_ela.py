@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from affela_assets.encoders.attention import attention
 from affela_assets.encoders.shapes import DeepElaShape
 
 
@@ -66,16 +67,9 @@ class Block(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         padded = F.pad(self.norm1(tokens), (0, 0, 0, 1))  # With no bias, zeros project to zeros.
-        projected = F.linear(padded, self.in_proj_weight).float()
-        query, key, value = projected.unflatten(2, (3, self.heads, -1)).unbind(2)
-        # On a CPU, attention's backward pass is several times slower in bfloat16.
-        with torch.autocast("cpu", enabled=False):
-            attended = F.scaled_dot_product_attention(
-                query.transpose(1, 2),
-                key.transpose(1, 2),
-                value.transpose(1, 2),
-                dropout_p=self.dropout if self.training else 0.0,
-            )
+        projected = F.linear(padded, self.in_proj_weight).unflatten(2, (3, self.heads, -1))
+        query, key, value = projected.permute(2, 0, 3, 1, 4)
+        attended = attention(query, key, value, self.dropout if self.training else 0.0)
         tokens = tokens + self.out_proj(attended.transpose(1, 2).flatten(2))[:, :-1]
         return tokens + self.ff(self.norm2(tokens))
 

@@ -21,11 +21,13 @@ class Learned:
     """What the learned sets share. `model` is a bundled name or a folder.
 
     `untrained` is a control: the model's architecture, with weights as training first draws them.
+    `bfloat16` is quicker on a processor that has it, and keeps about two digits.
     """
 
     model: str
     device: Device = "auto"
     untrained: bool = field(default=False, kw_only=True)
+    bfloat16: bool = field(default=False, kw_only=True)
 
     architecture: ClassVar[str]
 
@@ -74,7 +76,8 @@ class Learned:
         values = np.full((len(batch.Y), len(names)), np.nan)
         if usable.any():
             Y, permutations = batch.Y[usable], getattr(self, "permutations", 0)
-            values[usable] = embed_all(self._network, shape, batch.X, Y, permutations)
+            given = batch.X, Y, permutations, self.bfloat16
+            values[usable] = embed_all(self._network, shape, *given)
         values[np.isinf(values)] = np.nan
         refusal = fault or "the sample holds a value that is not finite"
         reasons = {

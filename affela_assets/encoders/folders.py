@@ -37,9 +37,14 @@ class Model:
         return f"{sha256(self.content()).hexdigest()}-{sizes[:8]}"
 
 
+def is_bundled(name: object) -> bool:
+    """A folder at hand keeps its meaning against any name but the two architectures' own."""
+    return name in NAMES[:2] or (name in NAMES and not Path(str(name), "hparams.yaml").exists())
+
+
 def open_folder(name_or_folder: str | os.PathLike[str]) -> Model:
     """A bundled model by name, or the one in a folder. A `Path` is always a folder."""
-    folder = BUNDLED / name_or_folder if name_or_folder in NAMES else Path(name_or_folder)
+    folder = BUNDLED / name_or_folder if is_bundled(name_or_folder) else Path(name_or_folder)
     folder = folder.expanduser().absolute()
     if not folder.is_dir():
         raise unknown("model", str(name_or_folder), [*NAMES, "or a folder with hparams.yaml"])

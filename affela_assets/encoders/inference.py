@@ -19,13 +19,19 @@ from affela_assets.encoders.tokens import Neighbourhoods, scaled_rows
 
 # Samples × tokens × width in one pass: small enough for the activations to stay in the cache.
 _ACTIVATIONS = 65_536
+_BFLOAT16_ACTIVATIONS = 262_144
 _MOST_SAMPLES = 16
 
 Pass = Callable[[Floats], Tensor]
 
 
 def embed_all(
-    network: nn.Module, shape: Shape, X: Floats, Y: Floats, permutations: int = 0
+    network: nn.Module,
+    shape: Shape,
+    X: Floats,
+    Y: Floats,
+    permutations: int = 0,
+    bfloat16: bool = False,
 ) -> Floats:
     """Embeddings `[m, features]` of finite `Y[m, n]` at `X[n, d]`, which the model covers."""
     device = next(network.parameters()).device
@@ -33,9 +39,11 @@ def embed_all(
         embed, size = _deep_ela(network, X, permutations, device)
     else:
         embed, size = _transopt(network, X, shape, device)
-    chunk = min(max(_ACTIVATIONS // size, 1), _MOST_SAMPLES)
+    room = _BFLOAT16_ACTIVATIONS if bfloat16 else _ACTIVATIONS
+    chunk = min(max(room // size, 1), _MOST_SAMPLES)
     embeddings = np.empty((len(Y), shape.features))
-    with one_thread(), torch.inference_mode():
+    precision = torch.autocast(device.type, torch.bfloat16, enabled=bfloat16)
+    with one_thread(), torch.inference_mode(), precision:
         for start in range(0, len(Y), chunk):
             part = Y[start : start + chunk]
             padded = np.zeros((chunk, len(X)))
@@ -76,6 +84,6 @@ def _transopt(
     network: nn.Module, X: Floats, shape: Shape, device: torch.device
 ) -> tuple[Pass, int]:
     def embed(Y: Floats) -> Tensor:
-        return network(torch.as_tensor(scaled_rows(X, Y), device=device))
+        return network(torch.as_tensor(scaled_rows(X, Y), device=device)).float()
 
     return embed, len(X) * shape.features

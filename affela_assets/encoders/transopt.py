@@ -1,8 +1,8 @@
 """TransOpt (Cenikj, Petelin and Eftimov): one transformer block over a sample's rows."""
 
 from torch import Tensor, nn
-from torch.nn import functional as F
 
+from affela_assets.encoders.attention import attention
 from affela_assets.encoders.shapes import TransOptShape
 
 
@@ -32,7 +32,7 @@ class Network(nn.Module):
         tokens = self.inputs(rows.flatten(0, 1))  # [m·n, w]: batch norm is over all the tokens.
         projected = self.in_proj(tokens).view(m, n, 3, self.heads, -1)
         query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))
-        attended = F.scaled_dot_product_attention(query, key, value).transpose(1, 2)
+        attended = attention(query, key, value).transpose(1, 2)
         tokens = self.norm1(tokens + self.dropout(self.out_proj(attended.reshape(m * n, -1))))
         tokens = self.norm2(tokens + self.dropout(self.ff(tokens)))
         return tokens.view(m, n, -1).mean(1)

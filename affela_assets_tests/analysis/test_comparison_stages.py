@@ -35,3 +35,26 @@ def test_only_a_shared_feature_is_predictable_however_the_work_is_cut(tmp_path, 
 def test_prediction_needs_two_sets(tmp_path):
     with pytest.raises(InputError, match=r"comparison\.prediction: needs two feature sets"):
         MadeUp(tmp_path).pipeline(comparison={"feature_sets": ["good"], "prediction": {}})
+
+
+def test_only_the_named_pairs_are_compared(tmp_path):
+    sets = OVERLAPPING | {"z": {"sets": ["good"], "columns": ["a.*"]}, "unused": OVERLAPPING["y"]}
+    study = MadeUp(tmp_path)
+    study.run(comparison={"feature_sets": sets, "prediction": {}, "pairs": {"y": ["x", "z"]}})
+    predicted = study.sql("SELECT DISTINCT source_set, target_set FROM feature_predictability")
+    assert sorted(predicted) == [("y", "x"), ("y", "z")]
+    related = study.sql("SELECT DISTINCT set_1, set_2 FROM feature_correlations")
+    assert sorted(related) == [("x", "y"), ("y", "z")]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "message"),
+    [
+        ({"x": ["w"]}, "unknown feature set 'w'"),
+        ({"x": ["x"]}, "with itself"),
+        ({}, "at least one"),
+    ],
+)
+def test_pairs_that_cannot_be_compared_are_refused(tmp_path, pairs, message):
+    with pytest.raises(InputError, match=rf"comparison\.pairs: .*{message}"):
+        MadeUp(tmp_path).pipeline(comparison={"feature_sets": OVERLAPPING, "pairs": pairs})

@@ -13,6 +13,14 @@ def test_a_control_belongs_to_the_set_with_its_other_options():
     assert untrained_controls(FEATURES | others) == {"deep_ela": "control"}
 
 
+def test_models_of_one_network_share_a_control():
+    others = {name: {"kind": "deep_ela", "model": name} for name in ("same", "wider")}
+    networks = {"deep_ela": 32, "control": 32, "same": 32, "wider": 64}
+    assert untrained_controls(FEATURES | others, networks) == dict.fromkeys(
+        ["deep_ela", "same"], "control"
+    )
+
+
 def test_the_lead_is_the_paired_difference_of_the_stored_losses(lab):
     close = {f"step {step}": {"kind": f"{OWN}:Climber", "step": step} for step in (1.0, 1.5, 2.0)}
     suite = {"affine": {"functions": [1, 3, 8, 16, 21, 23], "instances": [1], "alphas": [0.5]}}

@@ -13,6 +13,7 @@ from affela_assets import load_encoder
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import SampleBatch
 from affela_assets.core.registry import build
+from affela_assets.encoders.feature_sets import DeepElaFeatures, TransOptFeatures
 from affela_assets.encoders.folders import open_folder
 from affela_assets.encoders.inference import slot_orders
 from affela_assets.encoders.tokens import nearest
@@ -212,3 +213,11 @@ def test_planning_needs_no_torch():
         "assert not {'torch', 'numba', 'dagster'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("kind", [DeepElaFeatures, TransOptFeatures])
+def test_bfloat16_keeps_about_two_digits(kind):
+    X, y = SAMPLE
+    batch = SampleBatch(X, np.array([y, -y, X[:, 0]]), X.min(axis=0), X.max(axis=0))
+    exact, quick = (kind(bfloat16=option).compute(batch).values for option in (False, True))
+    assert 0 < np.linalg.norm(quick - exact) < 0.02 * np.linalg.norm(exact)

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
+import torch
+from torch.utils.flop_counter import FlopCounterMode
 
 from affela_assets.core.errors import AffelaError
+from affela_assets.encoders import attention
+from affela_assets.encoders import deep_ela as architecture
 from affela_assets.encoders.shapes import DeepElaShape
 from affela_assets.encoders.training import contrastive, journal, supervised
 from affela_assets.encoders.training.evidence import effective_rank, retrieved
@@ -30,12 +34,19 @@ def deep_ela(folder):
     return contrastive.train_deep_ela(recipe, recipe.stream(), folder)
 
 
+def applied(folder):
+    recipe = DeepElaRecipe(
+        network=TINY, steps=6, batch=4, points_per_dim=10, applied_share=0.25, bfloat16=True
+    )
+    return contrastive.train_deep_ela(recipe, recipe.stream(), folder)
+
+
 def transopt(folder):
     recipe = TransOptRecipe(epochs=6, batch=8, points_per_dim=5)
     return supervised.train_transopt(recipe, two_families(16), two_families(6), folder)
 
 
-@pytest.mark.parametrize("train", [deep_ela, transopt])
+@pytest.mark.parametrize("train", [deep_ela, applied, transopt])
 def test_an_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monkeypatch, capsys):
     whole, whole_journal = train(tmp_path / "whole")
     record = journal.Journal.record
@@ -97,3 +108,27 @@ def test_effective_rank():
     assert effective_rank(noise[:, :1] * np.arange(5) + 3) == pytest.approx(1)
     assert effective_rank(np.ones((10, 5))) == 0
     assert np.isnan(effective_rank(noise * np.inf))
+
+
+def test_attention_in_bfloat16_has_the_values_and_gradients_of_torchs(monkeypatch):
+    monkeypatch.setattr(attention, "CACHED_WEIGHTS", 2 * 2 * 9**2)
+    given = torch.randn(3, 5, 2, 9, 6, generator=torch.Generator().manual_seed(0)).bfloat16()
+    ours, exact = given.clone().requires_grad_(), given.double().requires_grad_()
+    found = attention.attention(*ours)
+    expected = torch.nn.functional.scaled_dot_product_attention(*exact)
+    (found.double().square().sum() + expected.square().sum()).backward()
+    for a, b in ((found, expected), (ours.grad, exact.grad)):
+        assert (a - b).norm() < 2 * torch.finfo(torch.bfloat16).eps * b.norm()
+
+
+def test_the_stated_operations_are_those_that_torch_counts(monkeypatch):
+    """The closed form leaves out the design's share of the embedding, and one key in attention."""
+    monkeypatch.setattr(architecture, "attention", lambda q, k, v, _: (q @ k.mT).softmax(-1) @ v)
+    shape = DeepElaShape(num_df=4, stride=2, d_model=48, num_layers=3, heads=2, scaler=2)
+    recipe = DeepElaRecipe(network=shape, steps=3, batch=8, points_per_dim=100)
+    network, rng = contrastive.untrained(recipe), np.random.default_rng(0)
+    with FlopCounterMode(display=False) as counter:
+        for dim in 2 * [1, 2, 3]:
+            functions = [draw_function(seed, dim, contrastive.OPERATORS) for seed in range(8)]
+            contrastive.view(network, functions, 100, rng).sum().backward()
+    assert recipe.operations() == pytest.approx(counter.get_total_flops(), rel=0.02)

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt
 
 from affela_assets.assets.feature_views import Repetitions
-from affela_assets.assets.features import FeatureKeys
 from affela_assets.assets.measures import MeasureKeys
 from affela_assets.assets.suites import Dimensions
+from affela_assets.assets.training.concept import TrainingKeys
 from affela_assets.studies.keys import BARE, Count, Entries, Name, Names, Section, distinct
 
 Units = Literal["folds", "families"]
@@ -101,5 +101,5 @@ class SelectionSettings(Section):
     advice: Adviser | None = None
 
 
-class SelectionKeys(FeatureKeys, MeasureKeys):
+class SelectionKeys(TrainingKeys, MeasureKeys):
     selection: Annotated[SelectionSettings | None, BARE] = None

@@ -11,15 +11,15 @@ from collections.abc import Iterator, Sequence
 from affela_assets.assets.layout import Layout
 from affela_assets.assets.scopes import POOLED, Scope
 from affela_assets.assets.selection.setups import SelectorSetup
+from affela_assets.assets.training.learned_sets import training_study
 from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Separating
 from affela_assets.core.records import Fold, ProblemSpec
-from affela_assets.core.yaml_text import load_yaml
+from affela_assets.encoders.folders import is_bundled
 from affela_assets.problems.random_functions.suite import RandomSuite
 from affela_assets.selection.families import family
 from affela_assets.selection.splits import SuiteProblem
 from affela_assets.studies.keys import Entries
-from affela_assets.studies.names import BUNDLED
 
 
 def teachers(setup: SelectorSetup, layout: Layout) -> Iterator[tuple[str, Scope]]:
@@ -34,12 +34,12 @@ def teachers(setup: SelectorSetup, layout: Layout) -> Iterator[tuple[str, Scope]
 
 
 def bundled_corpus(name: str, features: Entries, layout: Layout) -> list[ProblemSpec]:
-    """The study's problems whose scores taught the set's model, if that is the bundled TransOpt."""
+    """The study's problems whose scores taught the set's model, if that is a bundled TransOpt."""
     entry = features.get(name, {"kind": None})
     kind, model = entry.get("kind", name), entry.get("model", "transopt")
-    if name in layout.learns_from or not kind == model == "transopt":
+    if name in layout.learns_from or kind != "transopt" or not is_bundled(model):
         return []
-    training = load_yaml((BUNDLED / "train_transopt.yaml").read_bytes())
+    training = training_study(model)
     suite = RandomSuite(**training["problems"]["random"])
     ids = {spec.problem_id for dim in training["dimensions"] for spec in suite.specs(dim)}
     return [spec for spec in layout.specs() if spec.problem_id in ids]

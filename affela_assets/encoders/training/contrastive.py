@@ -20,6 +20,7 @@ from affela_assets.core.seeds import derive_seed
 from affela_assets.encoders.deep_ela import DeepEla
 from affela_assets.encoders.devices import one_thread, resolve
 from affela_assets.encoders.tokens import Neighbourhoods
+from affela_assets.encoders.training.applied_slices import draw_slice
 from affela_assets.encoders.training.journal import Journal
 from affela_assets.encoders.training.recipes import DeepElaRecipe, Draw
 from affela_assets.encoders.training.sampling import fresh_design
@@ -28,6 +29,7 @@ from affela_assets.problems.random_functions.function import draw_function
 OPERATORS = (4, 32)
 TEACHER_RATE = 0.01
 FUNCTIONS_PER_DESIGN = 32
+CACHED_ACTIVATIONS = 2**18  # Tokens × width in one pass: what a CPU's cache holds.
 WARM_UP = 0.03
 
 
@@ -76,7 +78,9 @@ def view(
         X = X * rng.choice([-1.0, 1.0], dim)
         slots = np.append(rng.permutation(shape.num_df)[:dim], shape.num_df - 1)
         inputs = (*Neighbourhoods(X, shape.emb_k, shape.stride).tokens(Y), slots)
-        parts.append(network(*(torch.as_tensor(array, device=device) for array in inputs)))
+        x, y, places = (torch.as_tensor(array, device=device) for array in inputs)
+        together = -(-CACHED_ACTIVATIONS // (len(x) * shape.d_model)) if x.is_cpu else len(y)
+        parts += [network(x, some, places) for some in y.split(together)]
     return torch.cat(parts)
 
 
@@ -123,7 +127,9 @@ def train_deep_ela(
             rng = np.random.default_rng(seed)
             # These seeds lie above any that a suite derives, so no suite's function is trained on.
             seeds = rng.integers(2**31, 2**63, recipe.batch).tolist()
-            functions = [draw_function(s, dim, OPERATORS) for s in seeds]
+            applied = round((recipe.applied_share or 0) * recipe.batch)
+            functions: list[Problem] = [draw_slice(s, dim) for s in seeds[:applied]]
+            functions += [draw_function(s, dim, OPERATORS) for s in seeds[applied:]]
             with torch.autocast(device, torch.bfloat16, enabled=recipe.bfloat16):
                 a, b = (view(network, functions, recipe.points_per_dim, rng) for _ in "ab")
             loss = info_nce(student(a), teacher(b.detach()), recipe.temperature)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
+from statistics import fmean
 from typing import Annotated, ClassVar, NamedTuple
 
 from pydantic import Field
@@ -46,22 +47,42 @@ class _Recipe:
 
 @dataclass(frozen=True)
 class DeepElaRecipe(_Recipe):
-    """Self-supervised training on `steps` × `batch` fresh random functions."""
+    """Self-supervised training on `steps` × `batch` fresh functions.
+
+    `applied_share` of each batch are slices of the open applied families, not random functions.
+    """
 
     network: DeepElaShape = field(default_factory=DeepElaShape)
     steps: Annotated[int, Field(ge=1, le=1_000_000)] = 6400
     batch: Batch = 96
     learning_rate: Rate = 4e-3
     temperature: Rate = 0.05
+    applied_share: Rate | None = None
 
     version: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
         if self.points_per_dim < self.network.emb_k:
             raise InputError(f"points_per_dim must be at least emb_k, {self.network.emb_k}")
+        if self.applied_share:
+            from affela_assets.encoders.training.applied_slices import open_families
+
+            open_families(self.network.num_df - 1)
 
     def shape(self, dims: tuple[int, ...], algorithms: int) -> DeepElaShape:
         return self.network
+
+    def operations(self) -> float:
+        """The floating-point operations in the network's matrix products over the whole training.
+
+        A multiplication and an addition count as two, and a backward pass as two forward ones.
+        """
+        net, width = self.network, self.network.d_model
+        layer = (4 + 3 * net.scaler) * width**2
+        weights = 2 * width * (net.emb_k + net.features) + net.num_layers * layer
+        tokens = [-(-self.points_per_dim * dim // net.stride) for dim in range(1, net.num_df)]
+        view = fmean(n * weights + 2 * net.num_layers * width * n**2 for n in tokens)
+        return 2 * 3 * view * 2 * self.batch * self.steps
 
     def stream(self) -> list[Draw]:
         """A step has one dimension, or that would be the easiest way to tell functions apart."""

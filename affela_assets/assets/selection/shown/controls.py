@@ -17,9 +17,16 @@ from affela_assets.assets.wording import estimate, in_dimension, number
 _VERBS = {BETTER: "is better than", WORSE: "is worse than"}
 
 
-def untrained_controls(features: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
-    """Each feature set's control: the entry that differs from it only by `untrained`."""
+def untrained_controls(
+    features: Mapping[str, Mapping[str, Any]], networks: Mapping[str, object] | None = None
+) -> dict[str, str]:
+    """Each feature set's control: the entry that differs from it only by `untrained`.
+
+    Sets with equal `networks` share a control, whatever their models.
+    """
     plain = {name: {"kind": name, **entry, "untrained": False} for name, entry in features.items()}
+    for name in plain.keys() & (networks := networks or {}).keys():
+        plain[name]["model"] = networks[name]
     controls = [name for name, entry in features.items() if entry.get("untrained")]
     return {
         name: control

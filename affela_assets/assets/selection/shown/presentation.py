@@ -16,11 +16,13 @@ from affela_assets.assets.selection.shown import (
     findings,
     generalization_figures,
     paired_differences,
+    scaling,
     score_figures,
     search_figures,
     terms,
 )
 from affela_assets.assets.selection.shown.criteria import RANKING_ERROR, Criterion
+from affela_assets.assets.training.learned_sets import learned_sets
 
 # More splits than this, one under another, would not be legible on a page.
 _MOST_STACKED = 6
@@ -66,7 +68,11 @@ def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
     else:
         shown = picking + ranking if any(weighted) else picking
         shown += _pairs(paired, "paired_differences", criterion, criterion.rival)
-    if pairs := controls.untrained_controls({n: e for n, e in study.features.items() if n in sets}):
+    learned = {name: one for name, one in learned_sets(study, layout).items() if name in sets}
+    if learned:
+        shown = scaling.scaling(learned, sets[0], picks, units) + shown
+    networks = {name: one.network for name, one in learned.items()}
+    if pairs := controls.untrained_controls({n: study.features[n] for n in learned}, networks):
         shown = Presentation((controls.earned(pairs, criterion, units),)) + shown
     if len(sets) > 1:
         between = Summary(
