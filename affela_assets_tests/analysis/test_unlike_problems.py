@@ -178,6 +178,9 @@ def test_transopt_may_not_have_learnt_from_the_suite_under_test(lab):
     assert opened("affine", **trained) and opened("random")
     with pytest.raises(InputError, match=r"bundled model.*'random_s0_n\d+_d3'.*would leak"):
         opened("random", problems={"random": {"count": 30}})
+    large = {"transopt": {"model": "transopt_large"}}
+    with pytest.raises(InputError, match=r"bundled model.*would leak"):
+        opened("random", problems={"random": {"count": 30}}, features=large)
 
 
 def test_choice_holds_out_class_0_like_any_other():
