@@ -1,5 +1,5 @@
 description: >-
-  What did training earn? Each bundled encoder against an untrained copy of itself, on the 8,280
+  What did training earn? Deep-ELA and TransOpt against untrained copies, on the 8,280
   problems of learned_vs_classical, with pairs of functions held out.
 
 extends: learned_vs_classical
