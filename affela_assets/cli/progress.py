@@ -17,7 +17,8 @@ _LOG_SECONDS = 10
 class RunProgress:
     """The time left takes an asset's partitions to cost what its finished ones have.
 
-    An asset that has not started is taken to be like those of its kind, or else like them all.
+    An asset that has not started is taken to be like those of its kind, or else like the
+    average partition.
     """
 
     def __init__(self, pending: Sequence[Key], workers: int) -> None:
@@ -58,9 +59,10 @@ class RunProgress:
     def _seconds_left(self) -> float:
         # The lower median, since a worker's first partition includes compiling.
         typical = {asset: median_low(times) for asset, times in self._seconds.items()}
+        usual = fmean(typical.values(), [len(times) for times in self._seconds.values()])
         work = 0.0
         for asset, count in self._left.items():
             alike = [s for other, s in typical.items() if self._kinds[other] == self._kinds[asset]]
-            each = typical.get(asset, fmean(alike or typical.values()))
+            each = typical.get(asset, fmean(alike or [usual]))
             work += count * (each + RUN_OVERHEAD_SECONDS)
         return work / self._workers

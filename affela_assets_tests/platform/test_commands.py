@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -86,6 +87,15 @@ def test_the_time_left_takes_one_algorithm_to_be_like_another():
     for key, seconds in zip(pending, (1, 1, 600), strict=False):
         progress.finished(key, Outcome(seconds))
     assert progress.bar.tasks[0].description.startswith("about 30 min left")
+
+
+def test_one_long_training_does_not_set_the_time_left_of_other_assets():
+    pending = [Key("model_own", "all")]
+    pending += [Key(asset, str(part)) for asset in ("problems", "samples") for part in range(99)]
+    progress = RunProgress(pending, workers=1)
+    for key, seconds in zip(pending, (1200, *[0] * 99), strict=False):
+        progress.finished(key, Outcome(seconds))
+    assert re.match(r"about 2\d min left", progress.bar.tasks[0].description)
 
 
 def test_progress_names_the_partition_that_has_run_longest():
