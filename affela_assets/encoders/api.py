@@ -49,7 +49,7 @@ class Encoder:
 
 
 def load_encoder(name_or_folder: str | os.PathLike[str], device: Device = "auto") -> Encoder:
-    """The bundled `deep_ela`, `transopt`, `deep_ela_large` or `transopt_large`, or a folder's.
+    """The bundled `deep_ela`, `transopt`, `deep_ela_long` or `transopt_large`, or a folder's.
 
     A folder holds `hparams.yaml` and a `*.safetensors` file or a `*.ckpt` state dict, as the
     Deep-ELA authors publish theirs.

@@ -13,7 +13,7 @@ from affela_assets.core.yaml_text import dump_yaml, load_yaml
 from affela_assets.encoders.shapes import DeepElaShape, Shape, TransOptShape
 
 BUNDLED = Path(__file__).with_name("weights")
-NAMES = ("deep_ela", "transopt", "transopt_large")
+NAMES = ("deep_ela", "transopt", "deep_ela_long", "transopt_large")
 # In order of preference. The authors name theirs `*_backbone.ckpt`.
 _WEIGHTS = ("*.safetensors", "*_backbone.ckpt", "*.ckpt")
 

@@ -13,7 +13,10 @@ _IN_THE_SOURCE = Path(__file__).parents[2] / "data" / "results"
 
 
 class Facts(BaseModel, frozen=True):
-    """`core_minutes` is the sum of `seconds` in the `lineage` of a whole run, rounded."""
+    """`core_minutes` is the sum of `seconds` in the `lineage` of a whole run, rounded.
+
+    A training that was resumed has only its last stretch there, so its `cpu_seconds` count.
+    """
 
     core_minutes: float | None = None
     shipped: bool = False

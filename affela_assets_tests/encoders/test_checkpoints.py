@@ -118,6 +118,14 @@ def test_a_folder_needs_its_two_files_and_no_rival(tiny_model):
         load_encoder("deepela")
 
 
+@pytest.mark.parametrize("name", ["deep_ela_long", "transopt_large"])
+def test_a_folder_at_hand_is_read_before_a_later_model_of_its_name(tiny_model, monkeypatch, name):
+    monkeypatch.chdir(tiny_model.parent)
+    own, bundled = open_folder(tiny_model).digest(), open_folder(name).digest()
+    tiny_model.rename(name)
+    assert open_folder(name).digest() == own != bundled
+
+
 def test_the_digest_follows_the_weights_and_the_sizes(tiny_model):
     digests = [open_folder(tiny_model).digest()]
     assert digests == [open_folder(REFERENCE / "deep_ela").digest()]

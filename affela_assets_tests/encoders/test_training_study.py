@@ -9,6 +9,7 @@ from affela_assets import load_encoder
 from affela_assets.assets import samples
 from affela_assets.assets.study import open_file
 from affela_assets.assets.training import checks
+from affela_assets.assets.training.concept import encoders
 from affela_assets.assets.training.schemas import EVALUATIONS
 from affela_assets.core.errors import AffelaError, InputError
 from affela_assets.core.yaml_text import dump_yaml
@@ -150,4 +151,11 @@ def test_a_study_that_cannot_train_is_refused_at_once(tmp_path, change, message)
 def test_the_bundled_study_rebuilds_a_model_of_the_bundled_shape(name, tmp_path):
     pipeline = open_file(BUNDLED / f"train_{name}.yaml", DataFolder(tmp_path))
     assert pipeline.stages[f"features_{name}"].jobs[0].shape == open_folder(name).shape
+    assert list(pipeline.study.problems) == ["random"]
+
+
+@pytest.mark.parametrize("name", ["deep_ela_long", "transopt_large"])
+def test_a_further_trained_model_has_the_shape_that_its_study_trains(name, tmp_path):
+    pipeline = open_file(BUNDLED / f"train_{name}.yaml", DataFolder(tmp_path))
+    assert encoders(pipeline.study, pipeline.layout)[name].shape() == open_folder(name).shape
     assert list(pipeline.study.problems) == ["random"]

@@ -1,0 +1,13 @@
+architecture: deep_ela
+num_df: 11
+emb_k: 8
+stride: 2
+d_model: 32
+num_layers: 2
+heads: 1
+scaler: 4
+features: 24
+dropout: 0.0
+emb_p: 2
+embedding_version: v1
+tf_pre_norm: true
