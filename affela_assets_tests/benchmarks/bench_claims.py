@@ -7,22 +7,22 @@ import sys
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from matplotlib import rc_context
 
-from affela_assets.selection.metrics import ratio_interval
 from affela_assets_tests.benchmarks.canvas import GREY, canvas, line_style
 from affela_assets_tests.benchmarks.shipped import (
     PAPER_1,
+    WHO,
+    gaps,
     interval,
-    mean_interval,
     read,
     show_frame,
     show_hours,
+    show_leads,
+    show_table_1,
 )
 from affela_assets_tests.benchmarks.timing import show
 
-WHO = ["dim", "split", "selector", "feature_set"]
 SETS = {
     "ela": "Classical ELA",
     "transopt": "TransOpt",
@@ -54,17 +54,10 @@ RIVALS = [
 table = partial(read, PAPER_1)
 
 
-def gaps():
-    rows = (
-        table("selector_evaluations").query("metric == 'gap_closed'").dropna(subset="feature_set")
-    )
-    return rows.assign(text=list(map(interval, rows.value, rows.low, rows.high))).set_index(WHO)
-
-
 def protocol():
     kept = table("selection_paths").query("kept and split == 'paper'").groupby(WHO).size()
     rank = table("selector_ranking").set_index(WHO)["rank"]
-    rows = gaps().join(kept.rename("features"), how="inner").join(rank)
+    rows = gaps(PAPER_1).join(kept.rename("features"), how="inner").join(rank)
     cells = rows.text + " (" + rows.features.astype(str) + "; " + rows["rank"].astype(str) + ")"
     wide = cells.droplevel("split").unstack(["selector", "dim"]).sort_index(axis=1)
     show_frame("The paper's protocol: gap closed (features kept; robust rank)", wide)
@@ -76,18 +69,7 @@ def protocol():
 
 
 def leads():
-    rows = table("selector_predictions").sort_values("problem_id")
-    losses = dict(iter(rows.fillna({"feature_set": ""}).groupby(WHO)))
-    found = []
-    for (dim, split, selector, name), own in losses.items():
-        for rival in (r for n, r in RIVALS if n == name and (dim, split, selector, r) in losses):
-            theirs, single = losses[dim, split, selector, rival], losses[dim, split, "sbs", ""]
-            lead = theirs.normalized_precision.to_numpy() - own.normalized_precision.to_numpy()
-            estimate = ratio_interval(lead, single.normalized_precision.to_numpy(), own.fold)
-            found.append((split, selector, f"{name} over {rival}", dim, interval(*estimate)))
-    frame = pd.DataFrame(found, columns=["split", "selector", "lead", "dim", "text"])
-    wide = frame.pivot(index=["split", "selector", "lead"], columns="dim", values="text")
-    show_frame("Paired leads in the gap closed", wide)
+    show_leads(PAPER_1, RIVALS)
 
 
 def thrift():
@@ -115,19 +97,18 @@ def comparisons():
     peaks = pairs.groupby(["dim", "set_1", "set_2", "feature_1"])["size"].max().dropna()
     shares = (peaks > 0.5).groupby(["dim", "set_1", "set_2"]).agg(["sum", "count"])
     show_frame("Features of set 1 that correlate above 0.5 with one of set 2", shares)
-    errors = table("feature_predictability").dropna().groupby(["dim", "source_set", "target_set"])
-    show_frame("Table 1", errors.nrmse.agg(mean_interval).unstack(fill_value="–"))
+    show_table_1(PAPER_1)
 
 
 def stricter():
-    text = gaps().text.unstack("feature_set")[list(SETS)]
+    text = gaps(PAPER_1).text.unstack("feature_set")[list(SETS)]
     for dim, rows in text.groupby("dim"):
         lines = [(name, *rows.loc[dim, *key]) for key, name in PROTOCOLS.items()]
         show(f"Gap closed at d = {dim}", ("Evaluation", *SETS.values()), lines)
 
 
 def figure(path):
-    rows, shown = gaps(), [key for key in PROTOCOLS if key[0] != "leave_instance_out"]
+    rows, shown = gaps(PAPER_1), [key for key in PROTOCOLS if key[0] != "leave_instance_out"]
     with rc_context({"font.size": 9, "axes.spines.top": False, "axes.spines.right": False}):
         drawing, axes = canvas(8.5, 4.2, 1, 2, sharex=True, sharey=True)
         for ax, dim in zip(axes, (3, 10), strict=True):

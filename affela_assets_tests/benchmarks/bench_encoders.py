@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from affela_assets import affine, bbob
 from affela_assets.core.records import SampleBatch
 from affela_assets.encoders.feature_sets import DeepElaFeatures, TransOptFeatures
-from affela_assets.encoders.folders import open_folder
+from affela_assets.encoders.folders import NAMES, open_folder
 from affela_assets.encoders.inference import embed_all
 from affela_assets.encoders.untrained import untrained_network
 from affela_assets.encoders.weights_io import load_network
@@ -20,6 +20,7 @@ from affela_assets_tests.benchmarks.timing import cpu_seconds, show
 SAMPLES_A_DIMENSION = 82_800
 SLICE = 240
 INSTANCES = 20
+DIMS = (3, 5, 10)
 
 
 def points(dim, seed):
@@ -70,15 +71,18 @@ def accuracy(network, shape, dim):
 
 def separation():
     rows = []
-    for name in ("deep_ela", "transopt"):
+    for name in sorted(NAMES):
         model = open_folder(name)
         networks = {
             "trained": load_network(model, "cpu"),
             "untrained": untrained_network(model.shape),
         }
         for state, network in networks.items():
-            scores = (accuracy(network, model.shape, dim) for dim in (3, 5, 10))
-            rows.append((name, state, *(f"{score:.2f}" for score in scores)))
+            covered = getattr(model.shape, "dims", DIMS)
+            scores = (
+                f"{accuracy(network, model.shape, d):.2f}" if d in covered else "–" for d in DIMS
+            )
+            rows.append((name, state, *scores))
     header = ("Encoder", "Weights", "d=3", "d=5", "d=10")
     show("Accuracy on the BBOB class of 240 unseen instances (chance 0.04)", header, rows)
 

@@ -1,5 +1,6 @@
 """The results in data/results are whole, and follow from the study file beside them."""
 
+import json
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -9,7 +10,17 @@ import pytest
 
 from affela_assets.advice import knowledge, rescore
 from affela_assets.core.yaml_text import load_yaml
-from affela_assets_tests.benchmarks.shipped import PAPER_1, PAPER_2, RESULTS, UNSEEN, ranks, read
+from affela_assets.encoders.folders import NAMES, open_folder
+from affela_assets_tests.benchmarks.shipped import (
+    CONTROLS,
+    PAPER_1,
+    PAPER_2,
+    RESULTS,
+    SCALING,
+    UNSEEN,
+    ranks,
+    read,
+)
 from affela_assets_tests.platform.harness import Lab
 
 table = partial(read, PAPER_1)
@@ -17,11 +28,26 @@ table = partial(read, PAPER_1)
 
 @pytest.mark.parametrize(
     ("study", "problems"),
-    [(PAPER_1, {3: 8280, 10: 8280}), (PAPER_2, {5: 63360}), (UNSEEN, {5: 63360})],
+    [
+        *((study, {3: 8280, 10: 8280}) for study in (PAPER_1, CONTROLS, SCALING)),
+        *((study, {5: 63360}) for study in (PAPER_2, UNSEEN)),
+    ],
 )
 def test_they_are_whole_and_passed_their_blocking_checks(study, problems):
     assert read(study, "checks", blocking=True).passed.all()
     assert read(study, "problems", suite="affine").groupby("dim").size().to_dict() == problems
+
+
+@pytest.mark.parametrize("study", [PAPER_1, CONTROLS, SCALING, UNSEEN])
+def test_their_learned_features_came_from_the_bundled_weights(study):
+    stated = [json.loads(text) for text in read(study, "lineage").settings.unique()]
+    used = {
+        (model, one["weights"])
+        for one in stated
+        if "weights" in one and (model := one["options"].get("model", one["kind"])) in NAMES
+    }
+    names = NAMES if study == SCALING else ("deep_ela", "transopt")
+    assert used == {(name, open_folder(name).digest()) for name in names}
 
 
 def test_they_stay_small():

@@ -11,7 +11,7 @@ from affela_assets.assets.study_results import study_results
 from affela_assets.exports import parquet
 from affela_assets.studies import bundled_facts, document
 from affela_assets.studies.names import BUNDLED
-from affela_assets_tests.benchmarks.shipped import RESULTS
+from affela_assets_tests.benchmarks.shipped import RESULTS, spent
 from affela_assets_tests.platform.harness import WHOLE
 
 COUNT = "sql", "SELECT count(*) FROM tiny.performance", "--format", "csv"
@@ -94,5 +94,4 @@ def test_what_ships_is_of_the_bundled_studies_as_they_are(lab):
     for study, facts in bundled_facts.facts().items():
         assert (BUNDLED / f"{study}.yaml").exists() and facts.shipped == (RESULTS / study).exists()
         if facts.shipped:
-            minutes = pd.read_parquet(RESULTS / study / "lineage.parquet").seconds.sum() / 60
-            assert facts.core_minutes == pytest.approx(minutes, abs=1)
+            assert facts.core_minutes == pytest.approx(spent(study).sum() / 60, abs=1)

@@ -1,0 +1,73 @@
+description: >-
+  Do learned features catch up with classical ELA when they are trained more? Encoders of several
+  sizes, and their untrained copies, on the 8,280 problems of learned_vs_classical.
+
+extends: learned_vs_classical
+without: [problems.ma_bbob, features.deep_ela_v11, comparison, selection]
+
+problems:
+  random: {count: 500, operators: [4, 32]}  # The encoders are tested on these; no selector is.
+
+# The encoders that are not bundled.
+encoders:
+  deep_ela_small: &small
+    kind: deep_ela
+    network: {stride: 2, d_model: 32, features: 24}
+    steps: 1920
+    batch: 64
+    learning_rate: 0.003
+  deep_ela_applied: {<<: *small, applied_share: 0.5}
+  deep_ela_tiny:
+    <<: *small
+    network: {stride: 2, d_model: 16, features: 24}
+    steps: 960
+  deep_ela_large:  # Ten times the operations of the bundled deep_ela.
+    <<: *small
+    network: {stride: 2, d_model: 192, features: 48}
+    steps: 4120
+    learning_rate: 0.0012
+
+features:
+  deep_ela_tiny: {kind: deep_ela, model: deep_ela_tiny}
+  deep_ela_small: {kind: deep_ela, model: deep_ela_small}
+  deep_ela_applied: {kind: deep_ela, model: deep_ela_applied}
+  deep_ela_v10_untrained: {kind: deep_ela, untrained: true}
+  deep_ela_long: {kind: deep_ela, model: deep_ela_long}
+  deep_ela_large: {kind: deep_ela, model: deep_ela_large}
+  deep_ela_large_untrained: {kind: deep_ela, model: deep_ela_large, untrained: true}
+  transopt_large: {kind: transopt, model: transopt_large}
+  transopt_untrained: {kind: transopt, untrained: true}
+
+comparison:
+  suites: [affine]
+  prediction: {folds: 5}
+  pairs:
+    ela: &sizes [deep_ela_tiny, deep_ela_small, deep_ela_v10, deep_ela_long, deep_ela_large]
+    transopt: *sizes
+
+selection:
+  feature_sets:
+    ela: {}
+    deep_ela_tiny: {}
+    deep_ela_small: {}
+    deep_ela_applied: {}
+    deep_ela_v10: {}
+    deep_ela_v10_untrained: {}
+    deep_ela_long: {}
+    deep_ela_large: {}
+    deep_ela_large_untrained: {}
+    transopt: {}
+    transopt_large: {}
+    transopt_untrained: {}
+    hybrid: {sets: [ela, transopt, deep_ela_v10]}
+    hybrid_large: {sets: [ela, transopt_large, deep_ela_large]}
+  selectors:
+    forest_all: {kind: light_forest, trees: 250}
+    forest_nested:
+      kind: forest
+      trees: 250
+      forward_selection: {search: light, nested: true}
+      only: {splits: [equal_budget], feature_sets: [ela, hybrid, hybrid_large]}
+  splits:
+    grouped: {k: 5, suites: [affine]}
+    equal_budget: {kind: grouped, k: 5, evaluations: 500d, suites: [affine]}
