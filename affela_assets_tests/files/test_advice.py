@@ -8,7 +8,7 @@ import pytest
 from affela_assets import bbob
 from affela_assets.advice import by_budget, evaluated, knowledge
 from affela_assets.advice.evaluated import at_every_budget
-from affela_assets.advice.recommend import recommend
+from affela_assets.advice.recommend import FAR, recommend
 from affela_assets.advice.study_advice import recommend_from_study, study_knowledge
 from affela_assets.core.seeds import derive_seed
 from affela_assets.problems.applied.catalog import SEALED
@@ -223,6 +223,9 @@ def test_the_bundled_advice_is_what_was_scored_on_sealed_problems(advise, flags,
     assert advice["ranking"][0]["algorithm"] == picked.algorithm.item()
     shipped = read("applied_selection", "selector_evaluations", **who).set_index("metric")
     told = advice["evidence"][0]
-    assert (told["sealed"], told["families"], advice["warnings"]) == (True, 24, [])
+    assert (told["sealed"], told["families"]) == (True, 24)
+    # This sample's distance is so near the limit that processors differ on its side.
+    unlike = ["the sample is unlike the known problems, so lean on the baseline"]
+    assert advice["warnings"] == (unlike if advice["distance"] > FAR else [])
     assert told["metrics"] == shipped[["value", "low", "high"]].to_dict("index")
     assert {p.family for p in by_budget.load(4).problems}.isdisjoint(SEALED)

@@ -1,6 +1,5 @@
 """The settings that format 1 hashed for each kind of job."""
 
-from dataclasses import fields
 from typing import Any
 
 from affela_assets.assets.agreement import AgreementJob
@@ -23,7 +22,7 @@ from affela_assets.assets.selection.setups import SelectorSetup
 from affela_assets.assets.training.features import TrainedFeaturesJob
 from affela_assets.assets.training.setup import TrainingJob
 from affela_assets.core.records import Budget, ProblemSpec
-from affela_assets.engine.fingerprints import digest
+from affela_assets.engine.fingerprints import digest, settings_of
 from affela_assets.engine.job import Job
 from affela_assets.selection.families import family_groups, parents
 
@@ -59,7 +58,7 @@ def old_settings(job: Job, component: OldComponents, layout: Layout) -> object:
             picks = [[shard.name, _spec(*shard.specs)] for shard in job.picks]
             return [component(job.algorithm), {"picks": picks, "budget": _budget(job.budget)}]
         case TrainingJob(encoder=encoder):
-            recipe = {f.name: getattr(encoder.recipe, f.name) for f in fields(encoder.recipe)}
+            recipe = settings_of(encoder.recipe)
             return {k: v for k, v in recipe.items() if k != "device"} | {"name": encoder.name}
     return _of_analysis(job, component, layout)
 
