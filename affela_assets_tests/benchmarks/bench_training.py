@@ -1,4 +1,4 @@
-"""The speed of training, and each further-trained encoder beside its original on held-out functions.
+"""The speed of training, and each further-trained encoder beside its original on held-out data.
 
 TransOpt's test functions need their labels: run `affela run train_transopt_large` first.
 """

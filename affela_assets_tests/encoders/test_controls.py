@@ -3,6 +3,7 @@
 import pytest
 
 from affela_assets.assets.selection.shown.controls import untrained_controls
+from affela_assets.assets.selection.shown.paired_differences import BETTER
 from affela_assets_tests.platform.harness import OWN, WHOLE
 
 FEATURES = {"deep_ela": {}, "control": {"kind": "deep_ela", "untrained": True}}
@@ -34,3 +35,6 @@ def test_the_lead_is_the_paired_difference_of_the_stored_losses(lab):
     assert loss["deep_ela"] != loss["control"]
     assert list(rows.difference) == pytest.approx([loss["deep_ela"] - loss["control"]])
     assert "its untrained copy" in next(iter(finding.say(rows)))
+    many = rows.iloc[[0] * 9].assign(verdict=[BETTER] * 2 + [""] * 7)
+    [counted] = finding.say(many)
+    assert "better in 2 of 9 comparisons, and worse in none" in counted

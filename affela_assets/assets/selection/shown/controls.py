@@ -15,6 +15,7 @@ from affela_assets.assets.selection.shown.paired_differences import (
 from affela_assets.assets.wording import estimate, in_dimension, number
 
 _VERBS = {BETTER: "is better than", WORSE: "is worse than"}
+_MOST_LINES = 8
 
 
 def untrained_controls(
@@ -43,14 +44,25 @@ def _leads(controls: Mapping[str, str], sums: Any) -> Any:
     return pd.concat(rows[(rows.feature_set == name) & ~rows.optimistic] for name, rows in parts)
 
 
+def _sentence(criterion: Criterion, row: Any) -> str:
+    return (
+        f"With {row.selector} under the split {row.split} at {in_dimension(row.dim)}, "
+        f"{row.feature_set} {_VERBS.get(row.verdict, 'is not shown to differ from')} its "
+        f"untrained copy: its {criterion.words} is {number(row.value)} against "
+        f"{number(row.baseline)}, a difference of {estimate(row.difference, row.low, row.high)}."
+    )
+
+
 def _say(criterion: Criterion, rows: Any) -> Iterator[str]:
-    for row in rows.itertuples():
+    """Many comparisons are counted by feature set, and only the first of each is spelled out."""
+    if len(rows) <= _MOST_LINES:
+        yield from (_sentence(criterion, row) for row in rows.itertuples())
+        return
+    for name, own in rows.groupby("feature_set", sort=False):
+        better, worse = ((own.verdict == verdict).sum() or "none" for verdict in (BETTER, WORSE))
         yield (
-            f"With {row.selector} under the split {row.split} at {in_dimension(row.dim)}, "
-            f"{row.feature_set} {_VERBS.get(row.verdict, 'is not shown to differ from')} its "
-            f"untrained copy: its {criterion.words} is {number(row.value)} against "
-            f"{number(row.baseline)}, a difference of "
-            f"{estimate(row.difference, row.low, row.high)}."
+            f"Against its untrained copy, {name} is shown to be better in {better} of {len(own)} "
+            f"comparisons, and worse in {worse}. {_sentence(criterion, next(own.itertuples()))}"
         )
 
 
