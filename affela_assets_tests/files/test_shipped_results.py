@@ -40,12 +40,12 @@ def test_they_are_whole_and_passed_their_blocking_checks(study, problems):
 
 @pytest.mark.parametrize("study", [PAPER_1, CONTROLS, SCALING, UNSEEN])
 def test_their_learned_features_came_from_the_bundled_weights(study):
-    used = set()
-    for stated in map(json.loads, read(study, "lineage").settings.unique()):
-        if isinstance(stated, dict) and "encoder" not in stated:
-            one = stated.get("feature_set", stated)  # Format 1 has no such level, and says weights.
-            if isinstance(one, dict) and (digest := one.get("digest", one.get("weights"))):
-                used.add((one.get("options", {}).get("model", one["kind"]), digest))
+    lineage, used = read(study, "lineage"), set()
+    features = lineage[lineage.asset.str.startswith("features_")]
+    for stated in map(json.loads, features.settings.unique()):
+        one = stated.get("feature_set", stated)  # Format 1 has no such level, and says weights.
+        if "encoder" not in stated and (digest := one.get("digest", one.get("weights"))):
+            used.add((one.get("options", {}).get("model", one["kind"]), digest))
     names = NAMES if study == SCALING else ("deep_ela", "transopt")
     assert used == {(name, open_folder(name).digest()) for name in names}
 

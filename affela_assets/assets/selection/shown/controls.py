@@ -11,6 +11,7 @@ from affela_assets.assets.selection.shown.paired_differences import (
     WORSE,
     against_set,
     sums_by_unit,
+    verdict_counts,
 )
 from affela_assets.assets.wording import estimate, in_dimension, number
 
@@ -59,11 +60,8 @@ def _say(criterion: Criterion, rows: Any) -> Iterator[str]:
         yield from (_sentence(criterion, row) for row in rows.itertuples())
         return
     for name, own in rows.groupby("feature_set", sort=False):
-        better, worse = ((own.verdict == verdict).sum() or "none" for verdict in (BETTER, WORSE))
-        yield (
-            f"Against its untrained copy, {name} is shown to be better in {better} of {len(own)} "
-            f"comparisons, and worse in {worse}. {_sentence(criterion, next(own.itertuples()))}"
-        )
+        verdict, first = verdict_counts(own, "in", "comparisons"), next(own.itertuples())
+        yield f"Against its untrained copy, {name} is {verdict}. {_sentence(criterion, first)}"
 
 
 def earned(controls: Mapping[str, str], criterion: Criterion, units: str) -> Finding:

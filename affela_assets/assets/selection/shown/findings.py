@@ -16,6 +16,7 @@ from affela_assets.assets.selection.shown.paired_differences import (
     leader,
     sums_by_unit,
     survivors,
+    verdict_counts,
     verdicts,
 )
 from affela_assets.assets.wording import estimate, in_dimension, listing, number
@@ -169,22 +170,6 @@ def rankings(paired: Summary, units: str) -> Finding:
     )
 
 
-def _counts(rows: Any, preposition: str, things: str) -> str:
-    """Such as `shown to be better in 2 of 8 comparisons, and worse in 1`."""
-    counts = {verdict: int((rows.verdict == verdict).sum()) for verdict in (BETTER, WORSE)}
-    if len(rows) == 1:
-        return (
-            f"shown to be {max(counts, key=counts.__getitem__)}"
-            if any(counts.values())
-            else "not shown to differ"
-        )
-    if not any(counts.values()):
-        return f"not shown to differ {preposition} any of {len(rows)} {things}"
-    (first, most), (second, least) = sorted(counts.items(), key=lambda count: -count[1])
-    tail = f"and {second} {preposition} {least or 'none'}"
-    return f"shown to be {first} {preposition} {most} of {len(rows)} {things}, {tail}"
-
-
 def _say_sets(reference: str, criterion: Criterion, rows: Any) -> Iterator[str]:
     if (rows := rows[~rows.optimistic]).empty:
         return
@@ -197,13 +182,13 @@ def _say_sets(reference: str, criterion: Criterion, rows: Any) -> Iterator[str]:
         telling = own[own.verdict == (BETTER if lead[name] > 0 else WORSE)]
         first = (telling if lead[name] else own).iloc[0]
         example = f"{_where(first)} {_at(first.dim)}, with {first.selector}"
-        verdict = _counts(own, "in", "comparisons")
+        verdict = verdict_counts(own, "in", "comparisons")
         yield (
             f"Against {reference}, {name} is {verdict}. {_capital(example)}, its "
             f"{criterion.words} is {_paired(first)}."
         )
     if rest := ranked[_MOST_EXAMPLES:]:
-        verdict = _counts(rows[rows.feature_set.isin(rest)], "in", "comparisons")
+        verdict = verdict_counts(rows[rows.feature_set.isin(rest)], "in", "comparisons")
         yield f"The rest, {listing(rest)}, {'are' if rest[1:] else 'is'} {verdict}."
     if (kept := survivors(rows)) < (wins := int((rows.verdict == BETTER).sum())):
         yield (
@@ -238,7 +223,7 @@ def _say_failures(criterion: Criterion, rows: Any) -> Iterator[str]:
             yield f"{place}, {name} scores as {criterion.rival} does on every function."
             continue
         yield (
-            f"{place}, {name} is {_counts(own, 'on', 'functions')}. It does worst on "
+            f"{place}, {name} is {verdict_counts(own, 'on', 'functions')}. It does worst on "
             f"{row.function}, with a {criterion.words} of {_paired(row)}. It does best on "
             f"{best.function}, with {_paired(best)}."
         )

@@ -82,6 +82,22 @@ def verdicts(better: Any, worse: Any) -> Any:
     return np.select([np.asarray(better), np.asarray(worse)], [BETTER, WORSE], OPEN)
 
 
+def verdict_counts(rows: Any, preposition: str, things: str) -> str:
+    """Such as `shown to be better in 2 of 8 comparisons, and worse in 1`."""
+    counts = {verdict: int((rows.verdict == verdict).sum()) for verdict in (BETTER, WORSE)}
+    if len(rows) == 1:
+        return (
+            f"shown to be {max(counts, key=counts.__getitem__)}"
+            if any(counts.values())
+            else "not shown to differ"
+        )
+    if not any(counts.values()):
+        return f"not shown to differ {preposition} any of {len(rows)} {things}"
+    (first, most), (second, least) = sorted(counts.items(), key=lambda count: -count[1])
+    tail = f"and {second} {preposition} {least or 'none'}"
+    return f"shown to be {first} {preposition} {most} of {len(rows)} {things}, {tail}"
+
+
 def survivors(rows: Any) -> int:
     """How many are better, also after Holm's correction for the number of the rows."""
     from scipy.special import stdtr, stdtrit

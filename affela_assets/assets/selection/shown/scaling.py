@@ -107,7 +107,7 @@ def _draw(rows: Any) -> Chart:
         "transform": [
             {"calculate": "datum.dim ? 'd = ' + datum.dim : 'all dimensions'", "as": "at"}
         ],
-        "facet": category("at") | {"sort": {"field": "dim", "op": "min"}},
+        "facet": category("at", sort={"field": "dim", "op": "min"}),
         "columns": 2,
         "spec": {"width": 160, "height": 190, "layer": layers},
     }
