@@ -99,5 +99,8 @@ class DeepEla(nn.Module):
 
     def forward(self, x: Tensor, y: Tensor, slots: Tensor) -> Tensor:
         """The features `[m, F]` of m samples at one design; the arguments are `Embedding`'s."""
-        tokens = self.dropout(self.emb_layer(x, y, slots))
-        return self.feature_extractor(self.out_norm(self.layers(tokens)))
+        return self.encode(self.emb_layer(x, y, slots))
+
+    def encode(self, tokens: Tensor) -> Tensor:
+        """The features `[m, F]` of embedded tokens `[m, t, w]`."""
+        return self.feature_extractor(self.out_norm(self.layers(self.dropout(tokens))))

@@ -21,6 +21,9 @@ from affela_assets.encoders.tokens import Neighbourhoods, scaled_rows
 _ACTIVATIONS = 65_536
 _BFLOAT16_ACTIVATIONS = 262_144
 _MOST_SAMPLES = 16
+# A GPU instead needs passes that are large enough to keep it busy.
+_GPU_ACTIVATIONS = 2**23
+_GPU_MOST_SAMPLES = 128
 
 Pass = Callable[[Floats], Tensor]
 
@@ -39,8 +42,10 @@ def embed_all(
         embed, size = _deep_ela(network, X, permutations, device)
     else:
         embed, size = _transopt(network, X, shape, device)
-    room = _BFLOAT16_ACTIVATIONS if bfloat16 else _ACTIVATIONS
-    chunk = min(max(room // size, 1), _MOST_SAMPLES)
+    room, most = _BFLOAT16_ACTIVATIONS if bfloat16 else _ACTIVATIONS, _MOST_SAMPLES
+    if device.type == "cuda":
+        room, most = _GPU_ACTIVATIONS, _GPU_MOST_SAMPLES
+    chunk = min(max(room // size, 1), most)
     embeddings = np.empty((len(Y), shape.features))
     precision = torch.autocast(device.type, torch.bfloat16, enabled=bfloat16)
     with one_thread(), torch.inference_mode(), precision:

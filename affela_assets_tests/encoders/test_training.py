@@ -7,7 +7,7 @@ from affela_assets.core.errors import AffelaError
 from affela_assets.encoders import attention
 from affela_assets.encoders import deep_ela as architecture
 from affela_assets.encoders.shapes import DeepElaShape
-from affela_assets.encoders.training import contrastive, journal, supervised
+from affela_assets.encoders.training import contrastive, journal, supervised, views
 from affela_assets.encoders.training.evidence import effective_rank, retrieved
 from affela_assets.encoders.training.recipes import DeepElaRecipe, Examples, TransOptRecipe
 from affela_assets.encoders.weights_io import to_bytes
@@ -66,6 +66,34 @@ def test_an_interrupted_training_resumes_to_the_same_weights(train, tmp_path, mo
     assert "step 6/6" in progress
     assert resumed_journal.curve == whole_journal.curve
     assert to_bytes(resumed) == to_bytes(whole)
+
+
+def test_views_drawn_by_other_processes_train_to_the_same_weights(tmp_path, monkeypatch):
+    alone, _ = deep_ela(tmp_path / "alone")
+    monkeypatch.setattr(views, "worker_count", lambda functions, device: 1)
+    assert to_bytes(deep_ela(tmp_path / "helped")[0]) == to_bytes(alone)
+
+
+def test_only_a_long_training_on_a_gpu_starts_processes(monkeypatch):
+    monkeypatch.setattr(views, "cpu_count", lambda: 4)
+    asked = [(10**6, "cpu"), (100, "cuda"), (10**6, "cuda")]
+    assert [views.worker_count(*given) for given in asked] == [0, 0, 3]
+
+
+@pytest.mark.parametrize("count", [5, 64, 70])
+def test_the_gpus_single_pass_has_the_features_and_gradients_of_the_cpus_parts(count):
+    network = contrastive.untrained(DeepElaRecipe(network=TINY)).eval()
+    functions = [draw_function(seed, 2, contrastive.OPERATORS) for seed in range(count)]
+    drawn = views.draw_view(TINY, functions, 10, np.random.default_rng(0))
+    one, parts = (
+        contrastive.in_one_pass(network, drawn),
+        contrastive.in_cached_parts(network, drawn),
+    )
+    torch.testing.assert_close(one, parts)
+    weights = list(network.parameters())
+    torch.testing.assert_close(
+        *(torch.autograd.grad(f.square().mean(), weights) for f in (one, parts))
+    )
 
 
 def test_deep_ela_learns_to_match_views(tmp_path):

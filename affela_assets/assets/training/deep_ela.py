@@ -57,6 +57,8 @@ class DeepElaModelJob(TrainingJob[DeepElaRecipe]):
 
         stream = [Draw(**row) for row in work.read(STREAM.name, Draw._fields).to_pylist()]
         network, journal = train_deep_ela(self.encoder.recipe, stream, work.scratch)
+        if self.encoder.recipe.stored_as == "float16":
+            network.half()
         return self.model_tables(self.encoder.recipe.network, network, journal)
 
 

@@ -19,16 +19,12 @@ from affela_assets.core.records import Floats
 from affela_assets.core.seeds import derive_seed
 from affela_assets.encoders.deep_ela import DeepEla
 from affela_assets.encoders.devices import one_thread, resolve
-from affela_assets.encoders.tokens import Neighbourhoods
-from affela_assets.encoders.training.applied_slices import draw_slice
+from affela_assets.encoders.training import views
 from affela_assets.encoders.training.journal import Journal
 from affela_assets.encoders.training.recipes import DeepElaRecipe, Draw
-from affela_assets.encoders.training.sampling import fresh_design
-from affela_assets.problems.random_functions.function import draw_function
 
-OPERATORS = (4, 32)
+OPERATORS, FUNCTIONS_PER_DESIGN = views.OPERATORS, views.FUNCTIONS_PER_DESIGN
 TEACHER_RATE = 0.01
-FUNCTIONS_PER_DESIGN = 32
 CACHED_ACTIVATIONS = 2**18  # Tokens × width in one pass: what a CPU's cache holds.
 WARM_UP = 0.03
 
@@ -63,25 +59,32 @@ def _head(features: int) -> nn.Module:
     )
 
 
+def in_cached_parts(network: DeepEla, drawn: views.View) -> Tensor:
+    """A view's features, a few functions at a time."""
+    together = -(-CACHED_ACTIVATIONS // (drawn.x.shape[1] * network.shape.d_model))
+    designs = zip(drawn.x, drawn.y.split(FUNCTIONS_PER_DESIGN), drawn.slots, strict=True)
+    return torch.cat(
+        [network(x, some, slots) for x, y, slots in designs for some in y.split(together)]
+    )
+
+
+def in_one_pass(network: DeepEla, drawn: views.View) -> Tensor:
+    """The same features in few large operations, which is what keeps a GPU busy."""
+    x, y, slots = (part.to(network.out_norm.weight.device, non_blocking=True) for part in drawn)
+    by_design = F.pad(y, (0, 0, 0, 0, 0, -len(y) % FUNCTIONS_PER_DESIGN)).unflatten(0, (len(x), -1))
+    tokens = torch.vmap(network.emb_layer)(x, by_design, slots)
+    return network.encode(tokens.flatten(0, 1)[: len(y)])
+
+
+def _features(network: DeepEla, drawn: views.View) -> Tensor:
+    return (in_cached_parts if network.out_norm.weight.is_cpu else in_one_pass)(network, drawn)
+
+
 def view(
     network: DeepEla, functions: Sequence[Problem], points_per_dim: int, rng: np.random.Generator
 ) -> Tensor:
-    """Features from fresh samples whose x is reflected or rotated, and put in random slots."""
-    shape, dim = network.shape, functions[0].dim
-    device = network.out_norm.weight.device
-    parts = []
-    for start in range(0, len(functions), FUNCTIONS_PER_DESIGN):
-        X = fresh_design(functions[start], points_per_dim, rng)
-        Y = np.array([f(X) for f in functions[start : start + FUNCTIONS_PER_DESIGN]])
-        if rng.random() < 0.5:
-            X = X @ np.linalg.qr(rng.standard_normal((dim, dim))).Q
-        X = X * rng.choice([-1.0, 1.0], dim)
-        slots = np.append(rng.permutation(shape.num_df)[:dim], shape.num_df - 1)
-        inputs = (*Neighbourhoods(X, shape.emb_k, shape.stride).tokens(Y), slots)
-        x, y, places = (torch.as_tensor(array, device=device) for array in inputs)
-        together = -(-CACHED_ACTIVATIONS // (len(x) * shape.d_model)) if x.is_cpu else len(y)
-        parts += [network(x, some, places) for some in y.split(together)]
-    return torch.cat(parts)
+    """The features of a fresh view of each function."""
+    return _features(network, views.draw_view(network.shape, functions, points_per_dim, rng))
 
 
 def two_views(
@@ -109,7 +112,7 @@ def _rate(step: int, steps: int) -> float:
 def train_deep_ela(
     recipe: DeepElaRecipe, stream: Sequence[Draw], folder: Path
 ) -> tuple[DeepEla, Journal]:
-    """Train on the stream, or carry on from what `folder` holds, to the same weights."""
+    """Train on the stream, or carry on from what `folder` holds: on a CPU, to the same weights."""
     device = resolve(recipe.device)
     with one_thread(), torch.random.fork_rng():
         network = untrained(recipe).to(device)
@@ -121,17 +124,11 @@ def train_deep_ela(
         parts = {"network": network, "student": student, "teacher": teacher, "adam": optimizer}
         journal = Journal(folder, "deep_ela", len(stream), parts)
 
-        for step in range(len(journal.curve), len(stream)):
-            dim, seed = stream[step]
-            torch.manual_seed(seed)
-            rng = np.random.default_rng(seed)
-            # These seeds lie above any that a suite derives, so no suite's function is trained on.
-            seeds = rng.integers(2**31, 2**63, recipe.batch).tolist()
-            applied = round((recipe.applied_share or 0) * recipe.batch)
-            functions: list[Problem] = [draw_slice(s, dim) for s in seeds[:applied]]
-            functions += [draw_function(s, dim, OPERATORS) for s in seeds[applied:]]
+        done = len(journal.curve)
+        for step, pair in enumerate(views.draw_steps(recipe, stream[done:], device), done):
+            torch.manual_seed(stream[step].seed)
             with torch.autocast(device, torch.bfloat16, enabled=recipe.bfloat16):
-                a, b = (view(network, functions, recipe.points_per_dim, rng) for _ in "ab")
+                a, b = (_features(network, drawn) for drawn in pair)
             loss = info_nce(student(a), teacher(b.detach()), recipe.temperature)
             loss = loss + info_nce(student(b), teacher(a.detach()), recipe.temperature)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 from statistics import fmean
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -50,6 +50,7 @@ class DeepElaRecipe(_Recipe):
     """Self-supervised training on `steps` × `batch` fresh functions.
 
     `applied_share` of each batch are slices of the open applied families, not random functions.
+    `stored_as` rounds the finished weights, to halve their file.
     """
 
     network: DeepElaShape = field(default_factory=DeepElaShape)
@@ -58,6 +59,7 @@ class DeepElaRecipe(_Recipe):
     learning_rate: Rate = 4e-3
     temperature: Rate = 0.05
     applied_share: Rate | None = None
+    stored_as: Literal["float16"] | None = None
 
     version: ClassVar[int] = 1
 
