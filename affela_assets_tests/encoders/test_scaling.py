@@ -59,7 +59,14 @@ def test_the_figure_has_the_evaluated_gaps_and_their_paired_intervals(lab):
     [sentence] = finding.say(rows)
     assert "deep_ela" in sentence and "on brief with" in sentence
     [picture] = pictures(figure, rows, pipeline.presentation.names)
-    assert all(name in charts.to_svg(picture.chart) for name in rows.feature_set)
+    assert list(rows.network) == [
+        "width 8, depth 1",
+        "width 32, depth 2",
+        "moments",
+        "width 32, depth 2",
+    ]
+    drawn = charts.to_svg(picture.chart)
+    assert all(f">{name}<" in drawn for name in ("brief", "deep_ela", *rows.network))
 
 
 def test_one_budget_of_training_gives_no_such_figure(lab):

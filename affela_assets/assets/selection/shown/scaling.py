@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from affela_assets.assets.charts import Chart, category, layer, quantity
+from affela_assets.assets.charts import COLORS, Chart, category, layer, quantity
 from affela_assets.assets.concept import Figure, Finding, Presentation
 from affela_assets.assets.selection.shown.criteria import Criterion, unit
 from affela_assets.assets.training.learned_sets import LearnedSet
 from affela_assets.assets.wording import estimate, in_dimension, number
 from affela_assets.core.names import literal
+from affela_assets.encoders.shapes import DeepElaShape
 from affela_assets.selection.metrics import ratio_interval
 
 _PLACE = ["dim", "split", "selector"]
@@ -45,11 +46,12 @@ def _lead(own: Any, other: Any) -> tuple[float, ...]:
     return ratio_interval(other.to_numpy() - own.total.to_numpy(), gap, np.arange(len(own)))
 
 
-def _gaps(reference: str, sums: Any) -> Any:
+def _gaps(reference: str, networks: Mapping[str, str], sums: Any) -> Any:
     """Where the `reference` and encoders of two budgets meet, each set's gap closed.
 
     `low` to `high` is that value with the interval of its distance from the reference. `gain`,
-    from `least` to `most`, is its lead over the encoder that was trained least.
+    from `least` to `most`, is its lead over the encoder that was trained least. `network` is
+    an encoder's size in words, and any other set's name.
     """
     import pandas as pd
 
@@ -65,7 +67,12 @@ def _gaps(reference: str, sums: Any) -> Any:
             bar = (value - lead + end for end in ends)
             gain = _lead(own, smallest.total)
             rows.append((*place, name, own.operations.iloc[0], value, *bar, *gain))
-    return pd.DataFrame(rows, columns=_COLUMNS).dropna(subset="value")
+    found = pd.DataFrame(rows, columns=_COLUMNS).dropna(subset="value")
+    return found.assign(network=[networks.get(name, name) for name in found.feature_set])
+
+
+def _size(shape: DeepElaShape) -> str:
+    return f"width {shape.d_model}, depth {shape.num_layers}"
 
 
 def _say(reference: str, rows: Any) -> Iterator[str]:
@@ -95,13 +102,18 @@ def _draw(rows: Any) -> Chart:
     x = quantity("operations", "floating-point operations in training", type="log", domain=span)
     x["axis"] = {"format": ".0e", "values": [10.0**power for power in range(30)]}
     y, low = (quantity(column, "gap closed (higher is better)") for column in ("value", "low"))
-    color = category("feature_set")
-    apart = {"xOffset": {"expr": "5 * (datum.nth - 1)"}}
+    sizes = list(rows.network[rows.network != rows.feature_set].unique())
+    others = list(rows.network[rows.network == rows.feature_set].unique())
+    palette = ["black"] * len(others) + list(COLORS)
+    color = category("network", scale={"domain": others + sizes, "range": palette})
+    apart = {"xOffset": {"expr": "8 * (datum.nth - 1)"}}
     dot, bar = {"type": "circle", "opacity": 1, "size": 34} | apart, {"type": "rule"} | apart
+    name = {"type": "text", "angle": 270, "align": "left", "dx": 3, "fontSize": 7} | apart
     layers = [
         levels | layer({"type": "rule", "strokeDash": [4, 2], "size": 1.3}, y=y, color=color),
         trained | layer(bar, x=x, y=low, y2={"field": "high"}, color=color),
         trained | layer(dot, x=x, y=y, color=color),
+        trained | layer(name, x=x, y={"value": 0}, text={"field": "feature_set"}, color=color),
     ]
     return {
         "transform": [
@@ -109,7 +121,7 @@ def _draw(rows: Any) -> Chart:
         ],
         "facet": category("at", sort={"field": "dim", "op": "min"}),
         "columns": 2,
-        "spec": {"width": 160, "height": 190, "layer": layers},
+        "spec": {"width": 200, "height": 190, "layer": layers},
     }
 
 
@@ -124,7 +136,9 @@ def scaling(
     }
     if len(set(operations.values()) - {None}) < 2:
         return Presentation()
-    sql, gaps = _sums(criterion, units, {reference: None} | operations), partial(_gaps, reference)
+    networks = {name: _size(one.recipe.network) for name, one in learned.items() if one.recipe}
+    sql = _sums(criterion, units, {reference: None} | operations)
+    gaps = partial(_gaps, reference, networks)
     finding = Finding(
         "Does more training make Deep-ELA's features better for selection?",
         "The encoder that was trained most is set against the one trained least, and against "
@@ -136,9 +150,9 @@ def scaling(
     )
     figure = Figure(
         "Selection against training compute",
-        f"A dot is a trained Deep-ELA encoder. The dashed lines are {reference} and the untrained "
-        f"networks. A bar is the paired 95% interval, over {units}, of the dot's distance from "
-        f"{reference}. Dots of about equal compute are set a little apart.",
+        f"A dot is a trained Deep-ELA encoder. The dashed lines are {reference} and, in their "
+        f"dots' colour, the untrained networks. A bar is the paired 95% interval, over {units}, of "
+        f"the dot's distance from {reference}. Dots of about equal compute are set a little apart.",
         sql,
         derive=gaps,
         name="training_compute",
