@@ -147,6 +147,27 @@ def test_a_study_that_cannot_train_is_refused_at_once(tmp_path, change, message)
         plan(tmp_path, TRAINING | change)
 
 
+def test_weights_stored_as_float16_are_the_rounded_ones_and_give_the_features(trained, tmp_path):
+    halved = {"mine": TRAINING["encoders"]["mine"] | {"stored_as": "float16"}}
+    study = SAMPLED | {"encoders": halved, "features": {"v11": TRAINING["features"]["v11"]}}
+    pipeline = run(plan(tmp_path, study))
+    full, half = (
+        safetensors.numpy.load(
+            stored(p, ("model_mine", "all")).read("model_weights")[-1][0].as_py()
+        )
+        for p in (trained, pipeline)
+    )
+    for name, weights in full.items():
+        np.testing.assert_array_equal(half[name], weights.astype(np.float16), strict=True)
+    [folder] = export_models(pipeline, tmp_path / "models")
+    work = stored(
+        pipeline, *((a, "random_d2_000") for a in ("problems", "samples", "features_v11"))
+    )
+    [design] = samples.read(work)
+    row = list(work.read("features_v11").to_pylist()[0].values())[2:]
+    assert list(load_encoder(folder).embed(design.X, design.Y[0], 10)) == row
+
+
 @pytest.mark.parametrize("name", ["deep_ela", "transopt"])
 def test_the_bundled_study_rebuilds_a_model_of_the_bundled_shape(name, tmp_path):
     pipeline = open_file(BUNDLED / f"train_{name}.yaml", DataFolder(tmp_path))

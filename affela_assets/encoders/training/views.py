@@ -71,7 +71,7 @@ def draw_steps(recipe: DeepElaRecipe, stream: Sequence[Draw], device: str) -> It
     loader: Any = DataLoader(
         stream,  # type: ignore[arg-type]
         batch_size=None,
-        collate_fn=partial(draw_step, recipe),  # type: ignore[arg-type]
+        collate_fn=partial(draw_step, recipe),
         num_workers=worker_count(len(stream) * recipe.batch, device),
         pin_memory=device == "cuda",
     )
