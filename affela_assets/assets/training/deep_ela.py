@@ -11,6 +11,7 @@ from affela_assets.assets.training.setup import (
     encoder_key,
     trained_model,
 )
+from affela_assets.encoders.devices import resolve
 from affela_assets.encoders.training.evidence import retrieved
 from affela_assets.encoders.training.recipes import DeepElaRecipe, Draw
 from affela_assets.engine.job import Check, Job, Output, Work
@@ -80,10 +81,10 @@ class RetrievalJob(TrainingJob[DeepElaRecipe]):
         from affela_assets.encoders.weights_io import load_network
 
         recipe = self.encoder.recipe
-        functions = list(self.functions().values())
+        functions, device = list(self.functions().values()), resolve(recipe.device)
         networks = {
-            "trained": load_network(trained_model(recipe.network, work), "cpu"),
-            "untrained": untrained(recipe),
+            "trained": load_network(trained_model(recipe.network, work), device),
+            "untrained": untrained(recipe).to(device),
         }
         views = {
             name: two_views(n, functions, recipe.points_per_dim) for name, n in networks.items()
