@@ -29,9 +29,9 @@ def points(dim, seed):
 
 def cost():
     sets = {
-        "transopt": TransOptFeatures(),
-        "deep_ela v1.0": DeepElaFeatures(),
-        "deep_ela v1.1": DeepElaFeatures(permutations=10),
+        "transopt": TransOptFeatures(device="cpu"),
+        "deep_ela v1.0": DeepElaFeatures(device="cpu"),
+        "deep_ela v1.1": DeepElaFeatures(device="cpu", permutations=10),
     }
     each = {name: [] for name in sets}
     for dim in (3, 10):

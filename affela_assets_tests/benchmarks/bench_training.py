@@ -47,7 +47,9 @@ def deep_ela_step(width, bfloat16):
     """Seconds a step, and operations a second, over one step at each dimension."""
     shape = DeepElaShape(stride=2, d_model=width)
     stream = [Draw(dim, dim) for dim in range(1, shape.num_df)]
-    recipe = DeepElaRecipe(network=shape, steps=len(stream), batch=64, bfloat16=bfloat16)
+    recipe = DeepElaRecipe(
+        network=shape, steps=len(stream), batch=64, bfloat16=bfloat16, device="cpu"
+    )
     spent = seconds(contrastive.train_deep_ela, recipe, stream)
     return f"{spent / len(stream):.2f}", f"{recipe.operations() / spent / 1e9:.0f}"
 
@@ -55,7 +57,8 @@ def deep_ela_step(width, bfloat16):
 def transopt_step(bfloat16):
     drawn, scores = functions(RandomSuite(2 * BATCH), 10), np.full((2 * BATCH, 12), 0.5)
     parts = Examples(drawn, scores), Examples(drawn[:1], scores[:1])
-    spent = seconds(supervised.train_transopt, TransOptRecipe(epochs=1, bfloat16=bfloat16), *parts)
+    recipe = TransOptRecipe(epochs=1, bfloat16=bfloat16, device="cpu")
+    spent = seconds(supervised.train_transopt, recipe, *parts)
     return f"{spent / 2:.2f}", "–"
 
 
