@@ -106,7 +106,7 @@ def _draw(rows: Any) -> Chart:
     others = list(rows.network[rows.network == rows.feature_set].unique())
     palette = ["black"] * len(others) + list(COLORS)
     color = category("network", scale={"domain": others + sizes, "range": palette})
-    apart = {"xOffset": {"expr": "8 * (datum.nth - 1)"}}
+    apart = {"xOffset": {"expr": "7 * (datum.nth - 1)"}}
     dot, bar = {"type": "circle", "opacity": 1, "size": 34} | apart, {"type": "rule"} | apart
     name = {"type": "text", "angle": 270, "align": "left", "dx": 3, "fontSize": 7} | apart
     layers = [
