@@ -11,10 +11,10 @@ from affela_assets.core.records import SampleBatch
 from affela_assets.core.registry import build
 from affela_assets.encoders.folders import NAMES
 from affela_assets.encoders.shapes import DeepElaShape
-from affela_assets.encoders.training import contrastive, journal, supervised
+from affela_assets.encoders.training import contrastive, supervised
 from affela_assets.encoders.training.recipes import DeepElaRecipe, TransOptRecipe
 from affela_assets.problems.random_functions.function import draw_function
-from affela_assets_tests.encoders.test_training import two_families
+from affela_assets_tests.encoders.test_training import killed_after_step_3, two_families
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
@@ -75,17 +75,8 @@ def test_deep_ela_trains_along_the_cpus_curve(tmp_path):
 
 
 @pytest.mark.parametrize(("first", "then"), [("cpu", "cuda"), ("cuda", "cpu"), ("cuda", "cuda")])
-def test_a_training_resumes_on_either_device(first, then, tmp_path, monkeypatch, capsys):
-    record = journal.Journal.record
-
-    def dying(self, **figures):
-        if len(self.curve) == 3:
-            raise KeyboardInterrupt
-        record(self, **figures)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(journal, "SAVE_SECONDS", 0)
-        patch.setattr(journal.Journal, "record", dying)
+def test_a_training_resumes_on_either_device(first, then, tmp_path, capsys):
+    with killed_after_step_3():
         losses(tmp_path / "cut", device=first)
     resumed = losses(tmp_path / "cut", device=then)
     assert "resuming after step 3" in capsys.readouterr().err

@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
 import torch
@@ -46,9 +48,8 @@ def transopt(folder):
     return supervised.train_transopt(recipe, two_families(16), two_families(6), folder)
 
 
-@pytest.mark.parametrize("train", [deep_ela, applied, transopt])
-def test_an_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monkeypatch, capsys):
-    whole, whole_journal = train(tmp_path / "whole")
+@contextmanager
+def killed_after_step_3():
     record = journal.Journal.record
 
     def dying(self, **figures):
@@ -56,9 +57,16 @@ def test_an_interrupted_training_resumes_to_the_same_weights(train, tmp_path, mo
             raise KeyboardInterrupt
         record(self, **figures)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(journal, "SAVE_SECONDS", 0)
         patch.setattr(journal.Journal, "record", dying)
+        yield
+
+
+@pytest.mark.parametrize("train", [deep_ela, applied, transopt])
+def test_an_interrupted_training_resumes_to_the_same_weights(train, tmp_path, capsys):
+    whole, whole_journal = train(tmp_path / "whole")
+    with killed_after_step_3():
         train(tmp_path / "cut")
     resumed, resumed_journal = train(tmp_path / "cut")
     progress = capsys.readouterr().err
