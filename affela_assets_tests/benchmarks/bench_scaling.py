@@ -7,14 +7,13 @@ import sys
 from itertools import product
 from pathlib import Path
 
-import duckdb
-
 from affela_assets.assets import charts
 from affela_assets.assets.figures import pictures
 from affela_assets.assets.selection.shown.criteria import PRECISION
 from affela_assets.assets.selection.shown.scaling import scaling
 from affela_assets.assets.study import open_named
 from affela_assets.assets.training.learned_sets import learned_sets
+from affela_assets.warehouse import database
 from affela_assets_tests.benchmarks.shipped import (
     CONTROLS,
     MEDIUM,
@@ -65,7 +64,7 @@ def figure(path):
     for pipeline in map(open_named, (SCALING, MEDIUM)):
         learned |= learned_sets(pipeline.study, pipeline.layout)
     [drawn] = scaling(learned, "ela", PRECISION, "folds").figures
-    with duckdb.connect() as connection:
+    with database.blank() as connection:
         connection.register("selector_predictions", predictions(SCALING, MEDIUM))
         for name in ("problems", "selector_evaluations"):
             connection.register(name, read(SCALING, name))
