@@ -170,7 +170,7 @@ def setting_of(pipeline: StudyPipeline, scope: Scope, view: FeatureView, dim: in
         dim=dim,
         budget=study.scored_budget(dim),
         evaluations=scored_evaluations(pipeline, dim),
-        algorithms=list(layout.algorithms),
+        algorithms=list(layout.portfolio(layout.shards.values())),
     )
     if not {part.name for part in view.parts} <= set(sample_sets(pipeline)):
         return stated

@@ -128,6 +128,9 @@ def features(
     learned: Annotated[bool, Option(help="Add Deep-ELA's and TransOpt's features.")] = True,
     objective: shared.Objective = None,
     coordinates: shared.Coordinates = None,
+    categories: shared.Categories = None,
+    inequalities: shared.Inequalities = None,
+    equalities: shared.Equalities = None,
     ids: shared.Ids = None,
     drop: shared.Drop = None,
     skip: shared.Skip = None,
@@ -140,7 +143,10 @@ def features(
     """Compute the landscape features of your own sample."""
     from affela_assets.cli.samples import SampleColumns, SampleFile, features
 
-    columns = SampleColumns(objective, coordinates or (), ids or (), maximize, drop or (), skip)
+    kinds = categories or (), inequalities or (), equalities or ()
+    columns = SampleColumns(
+        objective, coordinates or (), ids or (), maximize, drop or (), skip, *kinds
+    )
     source = SampleFile(file, sheet, columns, shared.numbers(lower), shared.numbers(upper))
     features(source, dialect, scaling, learned, form)
 

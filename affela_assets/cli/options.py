@@ -28,6 +28,16 @@ Coordinates = Annotated[
 Ids = Annotated[
     list[str] | None, Option("--id", metavar="COLUMN", help="Tells many samples in one file apart.")
 ]
+Categories = Annotated[
+    list[str] | None, Option("--category", metavar="COLUMN", help="A coordinate without an order.")
+]
+Inequalities = Annotated[
+    list[str] | None,
+    Option("--inequality", metavar="COLUMN", help="A constraint, met at 0 and below."),
+]
+Equalities = Annotated[
+    list[str] | None, Option("--equality", metavar="COLUMN", help="A constraint, met at 0.")
+]
 Drop = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave this column out.")]
 Skip = Annotated[
     list[str] | None, Option(metavar="LABEL", help="Leave out the rows with this label, as Total.")

@@ -15,6 +15,8 @@ from affela_assets.assembly.study import open_results
 from affela_assets.cli.output import notes, print_table
 from affela_assets.cli.samples import SampleFile
 from affela_assets.core.errors import InputError
+from affela_assets.core.records import Floats
+from affela_assets.formats.samples import OwnSample
 
 _LOSSES = {
     "normalized_precision": (
@@ -59,9 +61,12 @@ def recommend(
                 budget=budget,
             )
         known = cache(source)
-        found = file.each(
-            lambda s, low, high: rank(known(s.X.shape[1]), s.X, s.y, low, high, budget)
-        )
+
+        def advise(sample: OwnSample, lower: Floats, upper: Floats) -> Recommendation:
+            sample.require_box()
+            return rank(known(sample.X.shape[1]), sample.X, sample.y, lower, upper, budget)
+
+        found = file.each(advise)
     for key, advice in found.items():
         for warning in advice.warnings:
             notes.print(f"warning: {key + ': ' if key else ''}{warning}")

@@ -13,6 +13,8 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.records import Floats, SampleBatch
 from affela_assets.features.api import ela
+from affela_assets.features.categories import encoded_batches
+from affela_assets.features.constraints import Constraints
 from affela_assets.features.inputs import points
 from affela_assets.formats.samples import OwnSample, SampleColumns, box, samples_in
 from affela_assets.formats.sheets import read_sheet
@@ -34,7 +36,9 @@ class SampleFile:
                 notes.print(remark)
             for sample in samples:
                 points(sample.X)
-            boxes = [box(sample.X, self.lower, self.upper) for sample in samples]
+            boxes = [
+                box(sample.X, self.lower, self.upper, sample.variable_kinds) for sample in samples
+            ]
             return {"/".join(s.key): work(s, *b) for s, b in zip(samples, boxes, strict=True)}
 
 
@@ -56,12 +60,15 @@ def features(file: SampleFile, dialect: Any, scaling: Any, learned: bool, form: 
     reasons: dict[str, set[str]] = {}
 
     def describe(sample: OwnSample, lower: Floats, upper: Floats) -> dict[str, float | None]:
+        kinds, given = sample.variable_kinds, [sample.constraints]
+        [batch] = encoded_batches(
+            SampleBatch(sample.X, sample.y[None], lower, upper, 0, kinds, given)
+        )
         bounds = (lower if file.lower else None, upper if file.upper else None)
-        values = ela(sample.X, sample.y, dialect, None, *bounds, scaling=scaling)
-        for feature_set in learned_sets(len(lower)) if learned else ():
-            batch = feature_set.compute(SampleBatch(sample.X, sample.y[None], lower, upper))
-            values.update(zip(feature_set.names(), batch.values[0].tolist(), strict=True))
-            values.reasons.update({name: why for (_, name), why in batch.reasons.items()})
+        values = ela(batch.X, sample.y, dialect, None, *bounds, scaling=scaling)
+        more = learned_sets(len(lower)) if learned else []
+        for feature_set in [Constraints()] * bool(sample.constraints) + more:
+            values.add(feature_set.compute(batch), feature_set.names())
         for name, why in values.reasons.items():
             reasons.setdefault(why, set()).add(name)
         return {name: value if isfinite(value) else None for name, value in values.items()}

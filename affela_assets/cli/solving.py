@@ -37,6 +37,7 @@ def known_points(path: Path, objective: str | None, named: Sequence[str]) -> tup
 
     with at(str(path)):
         [sample], remarks = samples_in(read_sheet(path, None), SampleColumns(objective, named))
+        sample.require_box()
     for remark in remarks:
         notes.print(remark)
     return sample.X, sample.y

@@ -4,8 +4,10 @@ A component is a class whose constructor takes the options written in the study 
 protocols from `Versioned` on are hooks: a component may have any of them, or none.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol, runtime_checkable
+
+from numpy.random import Generator
 
 from affela_assets.core.records import (
     Bools,
@@ -13,10 +15,12 @@ from affela_assets.core.records import (
     FeatureBatch,
     Floats,
     Fold,
+    Kind,
     ProbedFeatures,
     ProblemSpec,
     SampleBatch,
     Traces,
+    VariableKind,
 )
 
 
@@ -160,6 +164,46 @@ class WithPublishedOptima(Protocol):
 
     def published_optimum(self, spec: ProblemSpec) -> float | None:
         """Without an `f_opt`, precision is measured from this, unless a run finds a lower value."""
+
+
+class WithKinds(Protocol):
+    """A suite."""
+
+    def problem_kinds(self, spec: ProblemSpec) -> Collection[Kind]:
+        """What the problem has, so that an unfit algorithm is refused before any work."""
+
+
+class Mixed(Protocol):
+    """A problem: a discrete variable takes the whole numbers from its lower to its upper bound."""
+
+    variable_kinds: Sequence[VariableKind]
+
+
+class Constrained(Protocol):
+    """A problem. It may also have an `equality_tolerance`."""
+
+    def constraint_values(self, X: Floats) -> tuple[Floats | None, Floats | None]:
+        """Inequalities `[n, m]`, met at 0 and below, and equalities `[n, p]`, met at 0."""
+
+
+class LeastSquares(Protocol):
+    """A problem whose value is a sum of squares."""
+
+    def residual_values(self, X: Floats) -> Floats:
+        """What is squared, as `[n, r]`."""
+
+
+class Noisy(Protocol):
+    """A problem whose call gives the true values, which no algorithm or sample sees."""
+
+    def noisy_values(self, X: Floats, rng: Generator) -> Floats:
+        """One draw at each point: of the residuals if it has any, and else of the value."""
+
+
+class Handling(Protocol):
+    """An optimiser, or a feature set that takes categories as they are."""
+
+    handles: Collection[Kind]
 
 
 class Deterministic(Protocol):

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pyarrow as pa
 
@@ -34,6 +34,10 @@ class Work:
     def read(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
         """The rows of `table` in all the inputs, in the inputs' order."""
         return pa.concat_tables(b.read(columns) for b in self.inputs if b.stored.table == table)
+
+    def rows(self, table: str) -> list[dict[str, Any]]:
+        """Those of a table that the inputs may lack."""
+        return self.read(table).to_pylist() if table in self.tables() else []
 
     def tables(self) -> set[str]:
         return {blob.stored.table for blob in self.inputs}
@@ -128,5 +132,6 @@ def compute(job: Job, work: Work, clock: Callable[[], float] = time.perf_counter
         data = job.compute(work)
     except SystemExit as error:
         raise AffelaError(f"{job.key}: its code calls sys.exit({error.code!r})") from error
-    conformed = {table.name: table.conform(data[table.name]) for table in job.tables()}
+    given = (table for table in job.tables() if table.name in data or not table.optional)
+    conformed = {table.name: table.conform(data[table.name]) for table in given}
     return Computed(conformed, clock() - start)

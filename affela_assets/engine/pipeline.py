@@ -166,6 +166,7 @@ class Pipeline:
             stored = [
                 self.store.write(key, fingerprint, table, computed.tables[table.name])
                 for table in job.tables()
+                if table.name in computed.tables
             ]
             made = {"tables": stored, "seconds": computed.seconds, "dagster_run": dagster_run}
             receipt = Receipt.model_validate(self.provenance(key) | made | checked)

@@ -194,7 +194,7 @@ def _of_runs(pipeline: StudyPipeline, connection: Connection) -> tuple[Scenario,
                 "configuration": canonical(study.algorithms.get(name, {})),
                 "deterministic": False,
             }
-            for name in layout.algorithms
+            for name in layout.portfolio(layout.shards.values())
         },
         "features_deterministic": [],
     }

@@ -33,7 +33,8 @@ def write(pipeline: StudyPipeline, connection: object, directory: Path) -> None:
     problems = _logged_problems(layout)
     for algorithm in layout.algorithms:
         (home := directory / slug(algorithm)).mkdir(exist_ok=True)
-        found = [r for s in layout.shards.values() for r in _runs(pipeline, algorithm, s, problems)]
+        shards = (s for s in layout.shards.values() if algorithm in layout.portfolio([s]))
+        found = [r for s in shards for r in _runs(pipeline, algorithm, s, problems)]
         found.sort(key=lambda run: (run.problem.function, run.problem.dim, run.problem.instance))
         iohprofiler.write(home, found, f"affela study {pipeline.name}")
 

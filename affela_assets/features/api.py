@@ -6,8 +6,10 @@ from numbers import Integral
 from numpy.typing import ArrayLike
 
 from affela_assets.core.errors import InputError
-from affela_assets.core.records import FeatureBatch
+from affela_assets.core.records import FeatureBatch, Floats, SampleBatch
 from affela_assets.features import engine, inputs
+from affela_assets.features.categories import encoded
+from affela_assets.features.constraints import Constraints
 from affela_assets.features.names import Dialect, Scaling, flatten, select
 
 
@@ -19,9 +21,14 @@ class Features(dict[str, float]):
     @classmethod
     def of(cls, batch: FeatureBatch, names: Sequence[str]) -> "Features":
         """The first row of `batch`."""
-        features = cls(zip(names, batch.values[0].tolist(), strict=True))
-        features.reasons = {name: reason for (_, name), reason in batch.reasons.items()}
+        features = cls()
+        features.reasons = {}
+        features.add(batch, names)
         return features
+
+    def add(self, batch: FeatureBatch, names: Sequence[str]) -> None:
+        self.update(zip(names, batch.values[0].tolist(), strict=True))
+        self.reasons.update({name: reason for (_, name), reason in batch.reasons.items()})
 
 
 def ela(
@@ -36,6 +43,9 @@ def ela(
     *,
     scaling: Scaling = "none",
     progress: bool = True,
+    categories: Iterable[int] = (),
+    inequalities: ArrayLike | None = None,
+    equalities: ArrayLike | None = None,
 ) -> Features:
     """Exploratory landscape analysis of the values `y[n]`, to be minimised, at points `X[n, d]`.
 
@@ -49,6 +59,10 @@ def ela(
         seed: For flacco's level sets, the only features that draw random numbers.
         scaling: "minmax" maps x and y to [0, 1]; "rank" replaces y by its ranks.
         progress: Whether a sample that takes more than a few seconds says so on standard error.
+        categories: The columns of X, from 0, whose numbers stand for categories. Each category is
+            replaced by the mean y of its points, scaled to the column's range.
+        inequalities, equalities: The constraints' values `[n, m]`, met at 0 and below, or at 0.
+            With either, the group `constraints` is added.
 
     Returns:
         A dict from name to value, NaN where undefined; its `reasons[name]` says why.
@@ -63,5 +77,17 @@ def ela(
     points = inputs.points(X)
     Y = inputs.values_at(points, y)
     inputs.warn_of_non_finite(Y)
+    if columns := inputs.columns_of(points, categories):
+        points = encoded(points, Y[0], columns, *_box(points, lower, upper))
+    constraints = inputs.constraints_at(points, inequalities, equalities)
     request = engine.Request(points, Y, scaling, lower, upper, blocks, int(seed))
-    return Features.of(engine.compute(request, dialect, chosen, progress), flatten(chosen))
+    found = Features.of(engine.compute(request, dialect, chosen, progress), flatten(chosen))
+    if constraints:
+        batch = SampleBatch(points, Y, *_box(points, lower, upper), constraints=[constraints])
+        found.add(Constraints().compute(batch), Constraints().names())
+    return found
+
+
+def _box(X: Floats, lower: ArrayLike | None, upper: ArrayLike | None) -> tuple[Floats, Floats]:
+    low, high = inputs.box(X, lower, upper)
+    return X.min(axis=0) if low is None else low, X.max(axis=0) if high is None else high

@@ -2,12 +2,13 @@
 
 import math
 import warnings
+from numbers import Integral
 from typing import Any, get_args
 
 import numpy as np
 
 from affela_assets.core.errors import InputError, unknown
-from affela_assets.core.records import Floats, Ints
+from affela_assets.core.records import ConstraintValues, Floats, Ints
 from affela_assets.features.names import Scaling
 
 MAX_POINTS = 50_000
@@ -64,6 +65,29 @@ def values_at(X: Floats, given: Any) -> Floats:
             f"y must hold one value for each of the {len(X)} points, but has shape {values.shape}"
         )
     return values.reshape(1, -1)
+
+
+def columns_of(X: Floats, categories: Any) -> list[int]:
+    columns = list(categories)
+    if not all(
+        isinstance(i, Integral) and type(i) is not bool and 0 <= i < X.shape[1] for i in columns
+    ):
+        raise InputError(f"categories must list columns from 0 to {X.shape[1] - 1}, not {columns}")
+    return sorted(set(columns))
+
+
+def constraints_at(X: Floats, inequalities: Any, equalities: Any) -> ConstraintValues | None:
+    if inequalities is None and equalities is None:
+        return None
+    found = []
+    for name, given in (("inequalities", inequalities), ("equalities", equalities)):
+        values = np.empty((len(X), 0)) if given is None else numbers(name, given)
+        if values.ndim not in (1, 2) or len(values) != len(X):
+            raise InputError(
+                f"{name} must have a row for each of the {len(X)} points, not shape {values.shape}"
+            )
+        found.append(values.reshape(len(X), -1))
+    return ConstraintValues(found[0], found[1])
 
 
 def per_axis(name: str, given: Any, dim: int) -> Floats:

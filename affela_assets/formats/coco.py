@@ -1,7 +1,8 @@
 """COCO's logs of one objective, from 2009 on: `.info` indexes with `.dat` and `.tdat` files.
 
 A `.dat` file has a row for each target that was hit, and alone says when. A `.tdat` file has rows
-at fixed evaluations, which fill in between the targets. The values are free of noise.
+at fixed evaluations, which fill in between the targets. The values are free of noise. An `.mdat`
+file has the points that a run under noise recommended.
 """
 
 from collections import defaultdict
@@ -16,7 +17,7 @@ from affela_assets.formats import logs
 from affela_assets.formats.log_files import LogFiles, hint, log_files
 from affela_assets.formats.logs import IndexedRun, IndexEntry, LoggedProblem, LoggedRun
 
-_BEST, _FIRST_COORDINATE = 2, 5  # Columns, the same in the old layout and the new.
+_BEST, _DIGITS, _FIRST_COORDINATE = 2, 4, 5  # Columns, the same in the old layout and the new.
 _TARGETS_PER_DECADE, _LAST_TARGET = 5, 1e-8
 
 
@@ -48,10 +49,13 @@ def _runs(
         raise InputError("this is a log of IOHprofiler's: give it as `iohprofiler`")
     by_target = [lines for _, lines in logs.listed_runs(files, name, "%", len(listed))]
     timed_name = f"{name.removesuffix('.dat')}.tdat"
-    by_time = _timed_runs(files, timed_name)
-    by_time = by_time if len(by_time) == len(listed) else [[] for _ in listed]
-    for (problem, entry, run), hit_lines, timed_lines in zip(
-        listed, by_target, by_time, strict=True
+    answers_name = f"{name.removesuffix('.dat')}.mdat"
+    by_time, answers = (
+        runs if len(runs := _timed_runs(files, n)) == len(listed) else [[] for _ in listed]
+        for n in (timed_name, answers_name)
+    )
+    for (problem, entry, run), hit_lines, timed_lines, answer_lines in zip(
+        listed, by_target, by_time, answers, strict=True
     ):
         hits = logs.columns(name, hit_lines, _BEST)
         timed = logs.columns(timed_name, timed_lines, _BEST)
@@ -62,11 +66,29 @@ def _runs(
         if np.isfinite(run.best) and not (agrees or _lists_current_value(files, name, run, timed)):
             raise run.contradicted(name, f"has {lowest:.10g} in {last:,}")
         spent = max(run.spent, last)
-        if len(hits):
-            evaluations, best = logs.improvements(rows)
-            x = _best_point(lines[np.lexsort(rows.T)[0]], problem)
-            algorithm = entry.keys["algId"]
-            yield LoggedRun(algorithm, problem, evaluations, np.maximum(best, 0), spent, x, origin)
+        if not len(hits):
+            continue
+        x, noisy = _best_point(lines[np.lexsort(rows.T)[0]], problem), "noisy" in problem.suite
+        if "constrained" in problem.suite:
+            rows, x = _feasible_rows(name, hit_lines), None
+            spent = max(spent, int(logs.columns(name, lines, 1)[:, 1].max()))
+        elif noisy and answer_lines:
+            rows = logs.columns(answers_name, answer_lines, _BEST)
+        evaluations, best = logs.improvements(rows)
+        found = evaluations, np.maximum(best, 0), spent, x, origin, noisy and not answer_lines
+        yield LoggedRun(entry.keys["algId"], problem, *found)
+
+
+def _feasible_rows(name: str, lines: list[str]) -> Floats:
+    """COCO credits infeasible points too. A digit for each constraint says if it is within 1e-7.
+
+    An evaluation is f with the constraints, so it counts whichever was called more often.
+    """
+    feasible = [
+        line for line in lines if not "".join(line.split()[_DIGITS : _DIGITS + 1]).strip("01")
+    ]
+    rows = logs.columns(name, feasible, 1, _BEST)
+    return np.column_stack([rows[:, :2].max(axis=1, initial=0), rows[:, 2]])
 
 
 def _timed_runs(files: LogFiles, name: str) -> list[list[str]]:
@@ -77,8 +99,6 @@ def _timed_runs(files: LogFiles, name: str) -> list[list[str]]:
 def _problem(keys: dict[str, str], run: IndexedRun) -> LoggedProblem:
     function, name = logs.function_and_name(keys["funcId"])
     suite = keys.get("suite", "bbob-noisy" if function and function > 24 else "bbob")
-    if "constrained" in suite:
-        raise InputError("these runs have constraints, and affela compares runs without")
     return LoggedProblem(suite, function, name, run.instance, int(keys["DIM"]), True)
 
 
@@ -113,7 +133,9 @@ def _lists_current_value(files: LogFiles, name: str, run: IndexedRun, timed: Flo
 def _best_point(line: str, problem: LoggedProblem) -> Floats | None:
     """A row holds the point of its own evaluation, which need not be the best one."""
     cells = line.split()
-    if len(cells) != _FIRST_COORDINATE + problem.dim or "noisy" in problem.suite:
+    if len(cells) != _FIRST_COORDINATE + problem.dim or problem.suite.endswith(
+        ("noisy", "constrained")
+    ):
         return None
     return (
         np.array(cells[_FIRST_COORDINATE:], float) if float(cells[3]) == float(cells[4]) else None

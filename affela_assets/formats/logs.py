@@ -32,7 +32,8 @@ class LoggedProblem:
 class LoggedRun:
     """One run's improvements, negated if it maximised, and its best point if the log has it.
 
-    `origin` is the folder of its index.
+    `origin` is the folder of its index. A `lucky` run is under noise, and is credited with the best
+    point that it visited, since it recommended none.
     """
 
     algorithm: str
@@ -42,6 +43,7 @@ class LoggedRun:
     spent: int
     x: Floats | None = None
     origin: str = ""
+    lucky: bool = False
 
 
 @dataclass(frozen=True)

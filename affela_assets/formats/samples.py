@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from affela_assets.core.errors import InputError
-from affela_assets.core.records import Floats
+from affela_assets.core.records import ConstraintValues, Floats, VariableKind
 from affela_assets.formats.sheets import Sheet
 
 # What pandas, R and people call a column that only counts rows.
@@ -26,6 +26,8 @@ _OBJECTIVE = re.compile(
     r"|fitness|loss|cost|score|error|result|target",
     re.I,
 )
+_CONSTRAINT = re.compile(r"(constraint|(in)?equality|violation)s?([ _.]?\d+|[ _.].+)?", re.I)
+_NAME_IT = "name it with --inequality or --equality, or under `inequalities` or `equalities`"
 _OPTUNA_VALUE = re.compile(r"values?(_.+)?", re.I)
 _OPTUNA_PARAMETER = re.compile(r"params_.+", re.I)
 
@@ -40,29 +42,53 @@ class SampleColumns:
     maximize: bool = False
     drop: Sequence[str] = ()
     skip: Sequence[str] | None = None
+    categories: Sequence[str] = ()
+    inequalities: Sequence[str] = ()
+    equalities: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class OwnSample:
-    """`y` is to be minimised. `key` holds the sample's values in the id columns."""
+    """`y` is to be minimised. `key` holds the sample's values in the id columns.
+
+    A category is its place among its column's sorted values. Without any there are no kinds.
+    """
 
     key: tuple[str, ...]
     X: Floats
     y: Floats
+    variable_kinds: tuple[VariableKind, ...] = ()
+    constraints: ConstraintValues | None = None
+
+    def require_box(self) -> None:
+        if self.variable_kinds:
+            raise InputError("has categories, and this takes only numbers; drop those columns")
 
 
 def samples_in(sheet: Sheet, chosen: SampleColumns) -> tuple[list[OwnSample], list[str]]:
     """The table's samples, and notes on how it was read."""
     sheet, notes = sheet.without(chosen.drop, chosen.skip), list(sheet.notes)
-    ids, coordinates = ([*map(sheet.choose, names)] for names in (chosen.ids, chosen.coordinates))
+    lists = (
+        chosen.ids,
+        chosen.coordinates,
+        chosen.categories,
+        chosen.inequalities,
+        chosen.equalities,
+    )
+    ids, coordinates, categories, *limits = ([*map(sheet.choose, names)] for names in lists)
+    others = [*ids, *limits[0], *limits[1], *(i for i in categories if i not in coordinates)]
     objective = None if chosen.objective is None else sheet.choose(chosen.objective)
-    named = [*ids, *coordinates, *([] if objective is None else [objective])]
+    named = [*others, *coordinates, *([] if objective is None else [objective])]
     if len(set(named)) < len(named):
-        raise InputError("a column can be only one of: a coordinate, the objective, an id")
+        raise InputError(
+            "a column can be only one of: a coordinate, the objective, a constraint, an id"
+        )
     free = [i for i in sheet.usable if i not in named]
     if trials := _is_optuna(sheet):
         sheet = _complete_trials(sheet, notes)
         coordinates = coordinates or _matching(sheet, free, _OPTUNA_PARAMETER)
+    if objective is None and (unnamed := _matching(sheet, free[-1:], _CONSTRAINT)) and not trials:
+        free = [*unnamed, *free[:-1]]
     if objective is None:
         values = _matching(sheet, free, _OPTUNA_VALUE) if trials else []
         objective = _only(sheet, values or _plausible_objectives(sheet, free, bool(coordinates)))
@@ -71,15 +97,28 @@ def samples_in(sheet: Sheet, chosen: SampleColumns) -> tuple[list[OwnSample], li
     if not coordinates:
         rest = [i for i in free if i != objective]
         coordinates = _coordinates(sheet, rest, list(groups.values()), evaluated.tolist())
+        coordinates = sorted({*coordinates, *categories})
+    coordinates += [i for i in categories if i not in coordinates]
     if not coordinates:
         raise InputError(f"has no coordinates beside the objective {sheet.label(objective)}")
-    if words := [i for i in coordinates if sheet.is_text(i)]:
-        raise InputError(f"{sheet.labels(words)} holds text, and cannot be a coordinate; drop it")
-    X = np.column_stack([sheet.numbers(i) for i in coordinates])
+    categories = [i for i in coordinates if i in categories or sheet.is_text(i)]
+    X = np.column_stack(
+        [(_places if i in categories else Sheet.numbers)(sheet, i) for i in coordinates]
+    )
+    kinds: tuple[VariableKind, ...] = tuple(
+        "categorical" if i in categories else "real" for i in coordinates if categories
+    )
+    g, h = (np.reshape([*map(sheet.numbers, own)], (len(own), len(y))).T for own in limits)
 
     used = "Optuna's trials; " * trials + f"coordinates: {sheet.labels(coordinates)}; objective: "
     used += sheet.label(objective) + (", maximised" if chosen.maximize else ", minimised")
-    if ignored := [i for i in range(len(sheet.names)) if i not in (*ids, *coordinates, objective)]:
+    for role, own in zip(
+        ("categories", "met at 0 and below", "met at 0"), (categories, *limits), strict=True
+    ):
+        used += f"; {role}: {sheet.labels(own)}" * bool(own)
+    if ignored := [
+        i for i in range(len(sheet.names)) if i not in (*others, *coordinates, objective)
+    ]:
         used += f"; not used: {sheet.labels(ignored)}"
     notes.append(used)
     if len(lacking := np.argwhere(~np.isfinite(X) & evaluated[:, None])):
@@ -95,8 +134,17 @@ def samples_in(sheet: Sheet, chosen: SampleColumns) -> tuple[list[OwnSample], li
         if len(kept := np.array(rows)[evaluated[rows]]) < 2:
             whose = f"sample {'/'.join(key)!r} " if key else ""
             raise InputError(f"{whose}has fewer than two points with an objective value")
-        samples.append(OwnSample(key, X[kept], y[kept]))
+        constraints = ConstraintValues(g[kept], h[kept]) if any(limits) else None
+        samples.append(OwnSample(key, X[kept], y[kept], kinds, constraints))
     return samples, notes
+
+
+def _places(sheet: Sheet, column: int) -> Floats:
+    """Letter case does not tell categories apart. An empty cell is missing."""
+    cells = np.char.lower(sheet.texts(column)) if sheet.is_text(column) else sheet.numbers(column)
+    filled, places = (cells == cells) & (cells != ""), np.full(len(cells), np.nan)
+    places[filled] = np.unique(cells[filled], return_inverse=True)[1]
+    return places
 
 
 def _matching(sheet: Sheet, columns: Sequence[int], pattern: re.Pattern[str]) -> list[int]:
@@ -168,11 +216,15 @@ def _coordinates(
     found, advice = [], "drop it, make it the id, or choose the coordinates"
     for column in rest:
         name, label = sheet.names[column], sheet.label(column)
+        if _CONSTRAINT.fullmatch(name):
+            raise InputError(
+                f"{label} may be a constraint; {_NAME_IT}, drop it, or choose the coordinates"
+            )
         if sheet.is_text(column):
             texts = sheet.texts(column)
             cells = ([texts[row] for row in rows if evaluated[row]] for rows in groups)
             if any(len(set(own) - {""}) not in (0, 1, len(own)) for own in cells):
-                raise InputError(f"{label} holds text; {advice}")
+                raise InputError(f"{label} holds text; {advice}, which may be categories")
         elif _COORDINATE.fullmatch(name) and np.isfinite(sheet.numbers(column)).any():
             found.append(column)
         elif (index := _is_index(sheet, column, groups, len(rest) == 1)) is None:
@@ -206,13 +258,16 @@ def _is_index(sheet: Sheet, column: int, groups: list[list[int]], alone: bool) -
     return None if distinct and not has_header and column == 0 else False
 
 
-def box(X: Floats, lower: Sequence[float], upper: Sequence[float]) -> tuple[Floats, Floats]:
-    """The bounds given, as one number or one per coordinate; else the sample's extremes."""
-    corners = []
+def box(
+    X: Floats, lower: Sequence[float], upper: Sequence[float], kinds: Sequence[str] = ()
+) -> tuple[Floats, Floats]:
+    """The bounds given, as one number or one each. Else, and for a category, the extremes."""
+    corners, unordered = [], [i for i, kind in enumerate(kinds) if kind == "categorical"]
     for side, given, extreme in (("lower", lower, X.min(axis=0)), ("upper", upper, X.max(axis=0))):
         if len(given) not in (0, 1, X.shape[1]) or not np.isfinite(given).all():
             raise InputError(f"{side} needs one finite number, or one for each of {X.shape[1]}")
         corners.append(np.full(X.shape[1], given, dtype=float) if len(given) else extreme)
+        corners[-1][unordered] = extreme[unordered]
     if outside := int(((corners[0] > X) | (corners[1] < X)).any(axis=1).sum()):
         raise InputError(f"{outside} points lie outside the bounds")
     return corners[0], corners[1]

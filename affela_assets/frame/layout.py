@@ -1,7 +1,7 @@
 """What a study has per problem, and how it is partitioned. Every concept builds on this."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
@@ -17,7 +17,8 @@ from affela_assets.core.records import Floats, ProblemSpec
 from affela_assets.core.registry import Role
 from affela_assets.engine.fingerprints import digest
 from affela_assets.engine.job import Job, Work
-from affela_assets.frame.run_settings import RunSettings
+from affela_assets.frame.run_settings import Reach, RunSettings
+from affela_assets.problems.kinds import kinds_of
 from affela_assets.problems.sampling import DesignKind
 from affela_assets.problems.transformed import TransformedSuite
 from affela_assets.studies.components import Builder, Component, components
@@ -64,12 +65,24 @@ class Shard:
     def place(self, spec: ProblemSpec) -> str:
         return f"suite {self.suite!r} on problem {spec.problem_id!r}"
 
-    def build(self, spec: ProblemSpec) -> Problem:
+    def build(self, spec: ProblemSpec, any_kind: bool = False) -> Problem:
+        """A caller that does not take `any_kind` would ignore constraints, or see through noise."""
         with at(self.place(spec)):
             if self.source is None:
                 raise InputError("a problem from a table cannot be evaluated")
             problem: Problem = self.source.instance.build(spec)
+            if not any_kind and (kinds := sorted(kinds_of(problem) - {"residuals"})):
+                raise InputError(
+                    f"it has {' and '.join(kinds)}, and probes, training, warm starts and "
+                    "agreement checks take only a box of real variables"
+                )
             return problem if hasattr(problem, "name") else _Named(problem, spec.problem_id)
+
+    @cached_property
+    def stated_kinds(self) -> dict[frozenset[str], str]:
+        """Each set of kinds that its suite says a problem has, with one such problem."""
+        hook = getattr(self.source and self.source.instance, "problem_kinds", None)
+        return {frozenset(hook(s)): s.problem_id for s in reversed(self.specs)} if hook else {}
 
     def original_id(self, spec: ProblemSpec) -> str:
         """A transformed problem draws its random points as its original does."""
@@ -182,6 +195,7 @@ class Layout:
     feature_sets: dict[str, FeatureColumns] = field(default_factory=dict)
     learns_from: dict[str, str | None] = field(default_factory=dict)
     algorithms: tuple[str, ...] = ()
+    reach: dict[str, Reach] = field(default_factory=dict)  # Of those that do not run everywhere.
     notes: list[str] = field(default_factory=list)  # How the user's files were understood.
     runs: RunSettings | None = None
     splits: Mapping[str, Component] = field(default_factory=dict)  # Those that an import states.
@@ -222,6 +236,28 @@ class Layout:
         """The ids of the problems that are kept for testing."""
         shards = self.shards.values()
         return frozenset(s.problem_id for one in shards for s in one.specs if one.is_sealed(s))
+
+    def portfolio(
+        self, shards: Iterable[Shard], budget: int | str | None = None
+    ) -> tuple[str, ...]:
+        """The algorithms that run on these shards, to that budget. All must have the same."""
+        found: dict[tuple[str, ...], str] = {}
+        for shard in shards:
+            own = (
+                a
+                for a in self.algorithms
+                if self.reach.get(a, Reach()).covers(shard.suite, shard.dim, budget)
+            )
+            found.setdefault(tuple(own), shard.suite)
+        if len(found) > 1:
+            suites = " and ".join(map(repr, list(found.values())[:2]))
+            raise InputError(f"needs one portfolio, and {suites} have different algorithms")
+        return next(iter(found), self.algorithms)
+
+    def sorted_portfolio(
+        self, partitions: Iterable[str], budget: int | str | None = None
+    ) -> tuple[str, ...]:
+        return tuple(sorted(self.portfolio(map(self.shards.__getitem__, partitions), budget)))
 
     def sets_of(self, entry: str) -> list[FeatureColumns]:
         """The feature sets that an entry of `features` gives."""

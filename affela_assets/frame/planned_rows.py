@@ -32,7 +32,9 @@ def planned_losses(planner: Planner, scope: Scope, target: str) -> Floats | None
         if (work := _inputs(planner, scope, ["performance"])) is None:
             return None
         ids, table = [p.problem_id for p in read_problems(work)], work.read("performance")
-        values = score_matrix(table, target, ids, planner.pipeline.layout.algorithms)
+        values = score_matrix(
+            table, target, ids, planner.pipeline.layout.sorted_portfolio(scope.partitions)
+        )
         return _stretched(values, len(planned_problems(planner, scope)), 2)
 
     return planner.once(("losses", scope, target), read)

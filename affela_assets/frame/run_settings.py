@@ -39,6 +39,17 @@ class SuiteBudget(Section):
         return given if isinstance(given, dict) else {"budget": given}
 
 
+class Reach(Section):
+    """Where an algorithm runs: on these `suites`, and to the budgets `up_to` this one."""
+
+    suites: Names | None = None
+    up_to: Count | None = None
+
+    def covers(self, suite: str, dim: int, budget: int | str | None = None) -> bool:
+        within = not (budget and self.up_to) or size_at(budget, dim) <= size_at(self.up_to, dim)
+        return within and suite in (self.suites or [suite])
+
+
 class RunSettings(Section):
     evaluations: Count | None = None
     generations: Annotated[int, Field(ge=1, le=10**7)] | None = None

@@ -11,6 +11,7 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Floats
 from affela_assets.measures.measure import MeanOverRuns, PortfolioRuns
+from affela_assets.problems.kinds import from_cube
 
 Positive = Annotated[float, Field(gt=0)]
 
@@ -33,9 +34,20 @@ class LogPrecision(MeanOverRuns):
 
 
 @dataclass(frozen=True)
+class FeasibleShare(MeanOverRuns):
+    """The share of the runs whose answer is feasible, and has a finite value."""
+
+    maximize: ClassVar[bool] = True
+
+    def run_values(self, runs: PortfolioRuns) -> Floats:
+        return (runs.best < np.inf).astype(float)
+
+
+@dataclass(frozen=True)
 class ScaledLogPrecision(MeanOverRuns):
     """0 for a run that ends where sampling would, and 1 for one that is `digits` digits closer.
 
+    With constraints, the interquartile range of f stands for the distance at which sampling ends.
     No scale or offset of f changes it, so it can be averaged over unlike problems.
     """
 
@@ -68,7 +80,12 @@ def scaled_log_precision(
 
 def uniform_quantile(problem: Problem, seed: int = 0) -> float:
     """The 10% quantile of f at uniform points, among those where it is finite; NaN if none is."""
-    rng = np.random.default_rng(seed)
-    y = np.asarray(problem(rng.uniform(problem.lower, problem.upper, (_SAMPLES, problem.dim))))
+    return float(uniform_quantiles(problem, seed)[0])
+
+
+def uniform_quantiles(problem: Problem, seed: int) -> Floats:
+    """The same, and then the quartiles. The points need not be feasible."""
+    unit = np.random.default_rng(seed).random((_SAMPLES, problem.dim))
+    y = np.asarray(problem(from_cube(problem, unit)))
     y = y[np.isfinite(y)]
-    return float(np.quantile(y, 0.1)) if len(y) else np.nan
+    return np.quantile(y, [0.1, 0.25, 0.75]) if len(y) else np.full(3, np.nan)

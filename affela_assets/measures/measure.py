@@ -21,6 +21,8 @@ class PortfolioRuns:
     `optimum[problem]` is what precision is measured from, on the scale of `best`: 0 where it is
     known, and elsewhere the best value known. `quantile[problem]` is the 10% quantile of uniform
     samples, on the same scale. `improvements.run` is a position in `best.ravel()`.
+
+    An infeasible run has an infinite `best`, and its `violation`, which is None without one.
     """
 
     best: Floats
@@ -30,6 +32,7 @@ class PortfolioRuns:
     optimum: Floats
     quantile: Floats | None = None
     improvements: Improvements | None = None
+    violation: Floats | None = None
 
     @property
     def exists(self) -> Bools:

@@ -3,6 +3,7 @@
 Floor: values below it count as equal to it, so algorithms that all solved a problem tie.
 Ties: only equal values tie. They share the mean of their ranks; when all tie, all score 0.
 Failures: +inf and NaN rank last and score 1; the finite values are scaled among themselves.
+Constraints: an infeasible run is worse than any feasible one, and than a less infeasible one.
 """
 
 from dataclasses import dataclass
@@ -42,12 +43,27 @@ class MeanRank:
 def relative_scores(runs: PortfolioRuns, floor: float, aggregate: Aggregate) -> Floats:
     """Both measures, as `[2, problem, algorithm]`. The floor holds where the optimum is known."""
     best = np.where(runs.known[:, None, None], np.maximum(runs.best, floor), runs.best)
+    best = feasibility_first(best, runs.violation)
     scores, whole = np.empty((2, *best.shape[:2])), runs.exists.all(axis=(1, 2))
     scores[:, whole] = score(best[whole], None, aggregate)
     for problem in np.flatnonzero(~whole):
         samples = [row[at] for row, at in zip(best[problem], runs.exists[problem], strict=True)]
         scores[:, problem] = _unpaired(samples, aggregate)
     return scores
+
+
+def feasibility_first(best: Floats, violation: Floats | None) -> Floats:
+    """An infeasible run gets a value past the problem's worst, by one to two times their range."""
+    if violation is None:
+        return best
+    best = best.copy()
+    for values, missed in zip(best, violation, strict=True):
+        finite, infeasible = values[np.isfinite(values)], (missed > 0) & (missed < np.inf)
+        levels, place = np.unique(missed[infeasible], return_inverse=True)
+        worst = finite.max() if len(finite) else 0.0
+        step = (np.ptp(finite) if len(finite) else 0.0) or abs(worst) or 1.0
+        values[infeasible] = worst + step * (1 + place / max(len(levels), 1))
+    return best
 
 
 def _unpaired(samples: list[Floats], aggregate: Aggregate) -> tuple[Floats, list[float]]:

@@ -1,6 +1,6 @@
 """Running an optimiser: `optimize` for people, `make_optimizer` for studies."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from types import FunctionType
@@ -13,6 +13,7 @@ from affela_assets.core.records import Budget, Floats, Ints
 from affela_assets.optimizers.ask_tell import AskTell, AskTellOptimizer
 from affela_assets.optimizers.catalog import CATALOG
 from affela_assets.optimizers.generational.native import Native
+from affela_assets.optimizers.handling import run_on
 from affela_assets.optimizers.libraries.plain_function import PlainFunction
 from affela_assets.optimizers.noise import refuse_lucky_result
 from affela_assets.optimizers.pymoo_engine import PymooImport, PymooTwin
@@ -69,6 +70,8 @@ class Result:
 
     `history[seed, k]` is the best value at `checkpoints[k]`; the last checkpoint is the budget.
     `x[seed]` is the best point. It is None only for an `Optimizer` of your own that returns none.
+    With constraints, `best` is infinite until a point is feasible, and `violation` is that of `x`.
+    Under noise, `x` is the run's answer, and `best` its true value.
     """
 
     best: Floats
@@ -76,6 +79,7 @@ class Result:
     checkpoints: tuple[int, ...]
     history: Floats
     x: Floats | None = None
+    violation: Floats | None = None
 
 
 def optimize(
@@ -87,13 +91,15 @@ def optimize(
     checkpoints: Iterable[int] = (),
     seeds: Iterable[int] = (0,),
     engine: Engine = "native",
+    workarounds: Collection[str] = (),
     **options: Any,
 ) -> Result:
     """Minimise `problem` once per seed with a built-in algorithm, a library's or your own.
 
     The budget is either `evaluations`, kept exactly, or `generations`, counting the first. Other
-    keywords, such as `population`, are the algorithm's options. A noisy problem is refused: to see
-    whether it is, the best point is evaluated once more, after the runs.
+    keywords, such as `population`, are the algorithm's options. `workarounds` lets it run on
+    integers, categories or noise that it does not handle. A problem that is noisy without having
+    `noisy_values` is refused: to see whether it is, the best point is evaluated once more.
     """
     if (evaluations is None) == (generations is None):
         raise InputError("give the budget as either evaluations or generations")
@@ -101,12 +107,14 @@ def optimize(
         raise InputError("seeds and checkpoints are lists of whole numbers, such as range(30)")
     last: Any = evaluations if generations is None else generations
     marks = (*(mark for mark in checkpoints if mark != last), last)
+    budget = Budget(marks, generations is not None)
     plain = all(isinstance(value, int | float | str) for value in options.values())
     if plain and algorithm in CATALOG["optimizer"]:
         optimizer = _built_in(algorithm, engine, **options)
     else:
         optimizer = make_optimizer(algorithm, options, engine)
-    traces = optimizer.run(problem, Budget(marks, generations is not None), list(seeds))
+    traces = run_on(optimizer, problem, budget, list(seeds), workarounds)
     best, spent = traces.best[:, -1].copy(), traces.evaluations[:, -1].copy()
     refuse_lucky_result(problem, traces)
-    return Result(best, spent, marks, traces.best, traces.x)
+    violation = None if traces.violation is None else traces.violation[:, -1]
+    return Result(best, spent, marks, traces.best, traces.x, violation)

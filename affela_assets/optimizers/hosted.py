@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,14 +22,25 @@ from affela_assets.optimizers.ledger import (
     running,
 )
 from affela_assets.optimizers.objectives import FreeVariables, values_at
+from affela_assets.optimizers.observed import Observed
 from affela_assets.optimizers.starts import stream
 from affela_assets.problems.compiled import CompiledProblem, Objective, call_objective
 
+_REMEMBERED, _MOST_FREE = 10_000, 1000
 _NAN_POINT = "the optimiser proposed a point that holds NaN"
 
 
 class RunFinished(BaseException):
     """Ends a run from inside the optimiser, past any `except Exception` there."""
+
+
+class PointOutputs(NamedTuple):
+    """What one evaluation gives. Each vector is empty if the problem has none of them."""
+
+    y: float
+    inequalities: Floats
+    equalities: Floats
+    residuals: Floats
 
 
 class Host:
@@ -37,12 +49,14 @@ class Host:
     Fixed variables are left out, so lower < upper throughout. `stream` seeds the run's random
     numbers. Points are clipped to the box, and NaN values come back infinite. The call that ends
     the run raises `RunFinished`, as does every call after it, without evaluating anything.
+
+    `kinds` are those of the problem, and `variable_kinds` those of its free variables.
     """
 
     def __init__(
         self,
         variables: FreeVariables,
-        function: Callable[[Floats], Any],
+        function: Any,
         ledger: Ledger,
         budget: Budget,
         seed: int,
@@ -50,7 +64,13 @@ class Host:
     ) -> None:
         self.lower, self.upper = variables.lower.copy(), variables.upper.copy()
         self.budget, self.seed, self.stream = budget, seed, stream
-        self.finished = False
+        self.finished, self._variables = False, variables
+        self._observed = seen = function if isinstance(function, Observed) else None
+        self.kinds = seen.kinds if seen else frozenset()
+        every = seen.variable_kinds if seen else ["real"] * len(variables.mask)
+        self.variable_kinds = tuple(compress(every, variables.mask))
+        self._known: dict[bytes, PointOutputs] = {}
+        self._free = 0
         self._function, self._ledger = variables.restrict(function), ledger
         self._bounds = np.array([self.lower, self.upper])
         self._compiled: tuple[Any, ...] | None = None
@@ -104,6 +124,33 @@ class Host:
             raise InputError(_NAN_POINT)
         self._go_on(going)
         return value
+
+    def outputs(self, point: Any) -> PointOutputs:
+        """Libraries ask for f and the constraints in turn, so a recent point costs nothing again.
+
+        Under noise it does, and so does every thousandth repeat in a row, which ends any loop.
+        """
+        key, self._free = np.asarray(point, float).tobytes(), self._free + 1
+        if key not in self._known or self._free >= _MOST_FREE or "noise" in self.kinds:
+            if len(self._known) >= _REMEMBERED:
+                del self._known[next(iter(self._known))]
+            y, self._free = self.value(point), 0
+            self._known[key] = PointOutputs(y, *(rows[0] for rows in self.latest(1).values()))
+        self._go_on(not self.finished)
+        return self._known[key]
+
+    def latest(self, n: int) -> dict[str, Floats]:
+        """The `inequalities`, `equalities` and `residuals` of the `n` points last evaluated."""
+        rows: Any = np.empty((3, n, 0))
+        if self._observed:
+            _, constraints, residuals = self._observed.latest
+            rows = constraints.inequalities, constraints.equalities, residuals
+        return dict(zip(PointOutputs._fields[1:], rows, strict=True))
+
+    def recommend(self, point: Any) -> None:
+        """Under noise, the run's answer until the next one."""
+        if self._observed:
+            self._observed.recommend(self._variables.with_fixed(np.array(point, float, ndmin=2))[0])
 
     def end_generation(self) -> None:
         """For optimisers that evaluate a generation in several calls."""

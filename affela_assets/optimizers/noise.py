@@ -1,12 +1,13 @@
-"""Telling a noisy problem, on which a run's best value is only its luckiest draw."""
+"""Telling undeclared noise, under which a run's best value is only its luckiest draw."""
 
 import numpy as np
 
 from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Bools, Floats, Traces
-from affela_assets.optimizers.objectives import box, values_at
+from affela_assets.optimizers.objectives import values_at
 from affela_assets.problems.compiled import CompiledProblem
+from affela_assets.problems.kinds import from_cube
 
 _POINTS = 8
 # Sums that are taken in no fixed order, as by threads, differ by such shares of their values.
@@ -20,15 +21,15 @@ def noise_found(problem: Problem, suspect: Floats | None = None) -> str | None:
     """
     if _is_deterministic(problem):
         return None
-    X = np.random.default_rng(0).uniform(*box(problem), (_POINTS, problem.dim))
+    X = from_cube(problem, np.random.default_rng(0).random((_POINTS, problem.dim)))
     X[0] = X[0] if suspect is None else suspect
     first, second = values_at(problem, X), values_at(problem, X)
     if not (differing := np.flatnonzero(_differ(first, second))).size:
         return None
     return (
         f"is noisy: one point gave {first[differing[0]]:.12g} and then "
-        f"{second[differing[0]]:.12g}. A run's best value would be its luckiest draw, so make the "
-        "value depend on the point alone, for instance by seeding the noise with it"
+        f"{second[differing[0]]:.12g}. A run's best value would be its luckiest draw, so let the "
+        "call give the true value, and `noisy_values(X, rng)` a draw"
     )
 
 

@@ -1,10 +1,11 @@
 """The search on a study's problems: as an algorithm that any study can run, and for training."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 import numpy as np
 
@@ -12,17 +13,20 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import WIDTH, zeros
 from affela_assets.core.protocols import Problem
-from affela_assets.core.records import Budget, Floats, Traces
+from affela_assets.core.records import Budget, ConstraintValues, Floats, Kind, Traces
 from affela_assets.optimizers.ledger import Ledger, TraceCollector, enter
 from affela_assets.optimizers.objectives import box, values_at
+from affela_assets.optimizers.observed import Observed
 from affela_assets.optimizers.starts import stream
 from affela_assets.optimizers.stepwise.driver import Points
 from affela_assets.problems.compiled import CompiledProblem
+from affela_assets.problems.kinds import Outputs
 from affela_assets.solver.outcomes import Form
 from affela_assets.solver.policy import Policy, read_policy
 from affela_assets.solver.search import Search
 from affela_assets.solver.space import Space
 from affela_assets.solver.table import exchange_and_evaluate
+from affela_assets.solver.variables import Categorical, Integer, Real
 
 _COLUMNS = 128 + WIDTH
 
@@ -86,6 +90,7 @@ class Solver:
 
     version: ClassVar[int] = 2
     plans_by_budget: ClassVar[bool] = True
+    handles: ClassVar = get_args(Kind)
 
     def __post_init__(self) -> None:
         read_policy(self.policy)
@@ -104,6 +109,11 @@ class Solver:
             raise InputError("minimize takes its budget in evaluations, not in generations")
         collector = TraceCollector(problem, budget, seeds)
         self.check_dimension(problem.dim)
+        if isinstance(problem, Observed):
+            [seed] = seeds
+            _search(problem, self, budget.checkpoints[-1], stream("minimize", problem, seed))
+            spent = np.minimum([budget.checkpoints], problem.evaluations)
+            return Traces(np.full(spent.shape, np.nan), spent)  # `Observed` has the values.
         ledger, trials = collector.open(), Trials(problem, self.x0)
         policy = read_policy(self.policy)
         for seed in seeds:
@@ -112,6 +122,42 @@ class Solver:
             _enter(ledger.memory, np.ascontiguousarray(X.T[collector.variables.mask]), y)
             collector.close(ledger)
         return collector.traces()
+
+
+def _search(problem: Observed, options: Solver, budget: int, seed: int) -> None:
+    """As a user would ask and tell, without saying whether there is noise."""
+    from scipy.optimize import NonlinearConstraint
+
+    ranges = zip(
+        problem.variable_kinds, problem.lower.tolist(), problem.upper.tolist(), strict=True
+    )
+    variables = {
+        f"x{i}": Categorical(range(int(low), int(high) + 1))
+        if kind == "categorical"
+        else (Integer if kind == "integer" else Real)(low, high)
+        for i, (kind, low, high) in enumerate(ranges)
+    }
+    offset = np.where(np.equal(problem.variable_kinds, "categorical"), problem.lower, 0)
+    waiting = deque[Floats](), deque[Floats]()
+    constraints = [
+        NonlinearConstraint(lambda _, own=own: own.popleft(), low, 0)
+        for own, low in zip(waiting, (-np.inf, 0), strict=True)
+        if "constraints" in problem.kinds
+    ]
+    fits, x0 = "residuals" in problem.kinds, options.x0 and np.subtract(options.x0, offset)
+    given = {"x0": x0, "constraints": constraints, "residuals": fits, "policy": options.policy}
+    search = _ProblemSearch(variables, budget, seed, **given)
+    while not search.done:
+        points = search.ask()
+        X = np.reshape([[*point.values()] for point in points], (-1, problem.dim)).astype(float)
+        y, limits, residuals = (
+            problem.outputs(X) if len(X) else Outputs(X[:, 0], ConstraintValues(X, X), X)
+        )
+        for own, rows in zip(waiting, (limits.inequalities, limits.equalities), strict=True):
+            own.extend(rows if constraints else ())
+        search.tell(X - offset, residuals if fits else y)
+    if (result := search.result).fun < math.inf:
+        problem.recommend([*result.x.values()])
 
 
 @kernel(_nrt=False)

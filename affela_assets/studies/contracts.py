@@ -18,9 +18,11 @@ from affela_assets.core.records import (
     ProblemSpec,
     SampleBatch,
 )
+from affela_assets.features.categories import encoded_batches
 from affela_assets.measures.measure import Measure, PortfolioRuns, as_losses
 from affela_assets.optimizers.api import make_optimizer
 from affela_assets.optimizers.ask_tell import AskTell
+from affela_assets.problems.kinds import from_cube, kinds_of, outputs_at
 from affela_assets.problems.sampling import design
 from affela_assets.problems.suites import AffineSuite
 from affela_assets.selection.selectors.estimator import as_selector
@@ -30,7 +32,17 @@ Clauses = Iterator[tuple[str, Any]]
 
 
 def describe(feature_set: protocols.FeatureSet, batch: SampleBatch) -> FeatureBatch:
-    """The set's values, which it may give as a plain array."""
+    """The set's values. It gets categories encoded as numbers, unless it `handles` them."""
+    raw = "categories" in getattr(feature_set, "handles", ())
+    parts = [_computed(feature_set, one) for one in ([batch] if raw else encoded_batches(batch))]
+    reasons = {
+        (k + row, name): why for k, p in enumerate(parts) for (row, name), why in p.reasons.items()
+    }
+    return FeatureBatch(np.vstack([part.values for part in parts]), reasons)
+
+
+def _computed(feature_set: protocols.FeatureSet, batch: SampleBatch) -> FeatureBatch:
+    """A set may give a plain array."""
     result = feature_set.compute(batch)
     if not isinstance(result, FeatureBatch):
         result = FeatureBatch(np.asarray(result, dtype=float))
@@ -67,16 +79,27 @@ def _suite(make: Callable[[], Any], dim: int) -> Clauses:
             "has a finite box",
             shaped and (lower < upper).all() and np.isfinite(upper - lower).all(),
         )
-        X = lower + design("lhs", 20, dim, 1) * (upper - lower)
+        X = from_cube(problem, design("lhs", 20, dim, 1))
         y = problem(given := X.copy())
         yield "returns one value per point", np.shape(y) == (20,)
         yield "leaves its input as it was", _same(given, X)
         yield "gives the same values when built again", _same(y, make().build(spec)(X))
         singly = np.concatenate([problem(x[None]) for x in X])
         yield "values a point alike in any batch", np.allclose(y, singly, 1e-9, 0, equal_nan=True)
+        outputs, stated = outputs_at(problem, X), getattr(make(), "problem_kinds", None)
+        if stated:
+            yield "states each problem's kinds truly", set(stated(spec)) == kinds_of(problem)
+        if "residuals" in kinds_of(problem):
+            yield "gives the sum of its squared residuals", np.allclose(y, outputs.y, 1e-9, 0, True)
+        if "noise" in kinds_of(problem):
+            draws = [outputs_at(problem, X, np.random.default_rng(s)).y for s in (0, 0, 1)]
+            yield "draws its noise from rng", _same(*draws[:2]) and not _same(*draws[1:])
         if problem.f_opt is not None:
-            slack = 1e-8 * max(1, abs(problem.f_opt))
-            yield "has no value below f_opt", not (np.asarray(y) < problem.f_opt - slack).any()
+            slack, feasible = 1e-8 * max(1, abs(problem.f_opt)), outputs.constraints.violation == 0
+            yield (
+                "has no value below f_opt",
+                not (outputs.y < problem.f_opt - slack)[feasible].any(),
+            )
             if problem.x_opt is not None:
                 value = problem(np.asarray(problem.x_opt, dtype=float)[None])[0]
                 yield "reaches f_opt at x_opt", abs(value - problem.f_opt) <= slack

@@ -28,13 +28,15 @@ _LISTS = {key: key for key in _ROLES} | {
     "by_problem": "splits",
 }
 _NAMES = {
-    "against_peers": "algorithms",
+    "algorithm": "algorithms",
+    "measure": "measures",
     "target": "measures",
     "selector": "selectors",
     "feature_set": "feature_sets",
     "reference": "problems",
 }
 _IN_AN_ENTRY = {
+    "algorithms": ("only",),
     "selectors": ("only", "train_on", "also_train_on"),
     "splits": ("suites", "feature_sets"),
     "models": ("only",),

@@ -34,7 +34,7 @@ class Table:
 
     An unpublished table passes between assets but stays out of DuckDB. In a `distinct` table, a
     row that several partitions hold is published once. A `bulky` one is left out of the compact
-    export `results`.
+    export `results`. A partition may lack an `optional` one.
     """
 
     name: str
@@ -43,6 +43,7 @@ class Table:
     published: bool = True
     distinct: bool = False
     bulky: bool = False
+    optional: bool = False
 
     @cached_property
     def schema(self) -> pa.Schema:

@@ -52,6 +52,9 @@ class SamplesFile(TableFile):
     repetition: ColumnName | None = None
     objective: ColumnName | None = None
     coordinates: ColumnNames = ()
+    categories: ColumnNames = ()
+    inequalities: ColumnNames = ()
+    equalities: ColumnNames = ()
     lower: float | tuple[float, ...] = ()
     upper: float | tuple[float, ...] = ()
     maximize: bool = False

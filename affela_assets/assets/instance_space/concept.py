@@ -86,7 +86,8 @@ class InstanceSpace(Concept[InstanceSpaceKeys]):
         budget = rules.budget or section.budget
         if layout.runs and (budget or section.target not in RELATIVE):
             shards, measured = self._run_to(budget, section.target, shards)
-        scope, algorithms = self._scope(shards, rules.reference), tuple(sorted(layout.algorithms))
+        scope = self._scope(shards, rules.reference)
+        algorithms = layout.sorted_portfolio(scope.partitions, budget)
         rest = algorithms, measured, section.margin or 0.0, rules.reference
         return MapJob(name, scope, views[view], section.repetitions, *rest)
 
@@ -118,7 +119,8 @@ class InstanceSpace(Concept[InstanceSpaceKeys]):
         layout, measured = self.layout, None
         suites = known("suite", space.suites, layout.suites)
         shards = [shard for shard in layout.shards.values() if shard.suite in suites]
-        algorithms = tuple(sorted(layout.algorithms)) if len(layout.algorithms) > 1 else ()
+        algorithms = layout.sorted_portfolio((shard.name for shard in shards), space.budget)
+        algorithms = algorithms if len(algorithms) > 1 else ()
         if not algorithms and (space.footprints or _is_measured(space)):
             raise InputError("footprints, a target and a budget need two or more algorithms")
         if _is_measured(space):

@@ -27,7 +27,7 @@ class Options(Concept[MeasureKeys]):
     def declare(self) -> None:
         """It judges by the study's first measure."""
         grids = grids_of(self.study.algorithms).items()
-        self._grids = [_grid(name, variants) for name, variants in grids if len(variants) > 1]
+        self._grids = [(_grid(name, own), next(iter(own))) for name, own in grids if len(own) > 1]
         self._measure = next(iter(self.study.measures), "log_precision")
         if self._grids:
             add_measure(self._measure, self.study, self.layout)
@@ -42,11 +42,13 @@ class Options(Concept[MeasureKeys]):
         )
         for suite in layout.sources:
             sizes = *layout.runs.sizes(suite), study.performance.checkpoint
-            budgets = tuple(sorted({str(size) for size in sizes if size}))
-            for grid in self._grids:
-                yield OptionImportancesJob(
-                    grid, suite, layout.partitions(suite=suite), self._measure, budgets
+            partitions = layout.partitions(suite=suite)
+            for grid, first in self._grids:
+                reached = (
+                    s for s in sizes if s and first in layout.sorted_portfolio(partitions, s)
                 )
+                if budgets := tuple(sorted(set(map(str, reached)))):
+                    yield OptionImportancesJob(grid, suite, partitions, self._measure, budgets)
 
     def presentation(self) -> Presentation:
         bbob = [name for name, suite in self.layout.sources.items() if suite.kind == "bbob"]

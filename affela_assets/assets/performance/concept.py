@@ -7,11 +7,11 @@ from affela_assets.assets.performance import presentation
 from affela_assets.assets.performance.jobs.hitting_times import HittingTimesJob
 from affela_assets.assets.performance.jobs.measures import (
     MeasuresJob,
-    QuantilesJob,
     add_measure,
     measured_budgets,
 )
 from affela_assets.assets.performance.jobs.performance import PerformanceJob
+from affela_assets.assets.performance.jobs.quantiles import QuantilesJob
 from affela_assets.assets.performance.keys import MeasureKeys, PerformanceKeys
 from affela_assets.assets.runs.concept import MAX_ROWS_A_PARTITION
 from affela_assets.assets.runs.keys import RunKeys
@@ -38,7 +38,8 @@ class Performance(Concept[PerformanceKeys]):
             seeds, rules = study.runs.seed_list, study.performance
             for shard in self.layout.buildable():
                 checkpoint = rules.checkpoint_at(study.runs, shard.dim)
-                yield PerformanceJob(shard, names, seeds, checkpoint, rules.floor, rules.aggregate)
+                own = self.layout.portfolio([shard])
+                yield PerformanceJob(shard, own, seeds, checkpoint, rules.floor, rules.aggregate)
 
 
 class HittingTimes(Concept[RunKeys]):
@@ -47,9 +48,10 @@ class HittingTimes(Concept[RunKeys]):
     def jobs(self) -> Iterator[HittingTimesJob]:
         if (settings := self.layout.runs) is None or not settings.targets:
             return
-        algorithms, seeds = tuple(sorted(self.layout.algorithms)), len(settings.seed_list)
+        seeds = len(settings.seed_list)
         for shard in self.layout.shards.values():
             longest = settings.ends(shard.dim, shard.suite)[-1]
+            algorithms = self.layout.sorted_portfolio([shard.name], longest)
             job = HittingTimesJob(shard, algorithms, longest, settings.targets, seeds)
             with at("problems_per_partition"):
                 within_limit("hitting times in one", job.numbers(), MAX_ROWS_A_PARTITION)
@@ -75,5 +77,7 @@ class Measures(Concept[MeasureKeys]):
         for shard in layout.shards.values():
             self.study.performance.checkpoint_at(layout.runs, shard.dim)
             budgets = sorted(measured_budgets(layout.runs, self.study.performance, shard), key=str)
-            job = MeasuresJob(shard, tuple(sorted(layout.algorithms)), measures, tuple(budgets))
+            job = MeasuresJob(
+                shard, layout.sorted_portfolio([shard.name]), measures, tuple(budgets)
+            )
             yield from (*[QuantilesJob(shard)] * job.needs("quantile"), job)

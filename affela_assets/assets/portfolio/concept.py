@@ -7,9 +7,9 @@ from functools import partial
 from affela_assets.assets.performance.jobs.measures import MEASURES, RELATIVE, add_measure
 from affela_assets.assets.portfolio.jobs.comparisons import PortfolioJob
 from affela_assets.assets.portfolio.jobs.curves import CurvesJob
-from affela_assets.assets.portfolio.jobs.peers import PeerGapsJob
+from affela_assets.assets.portfolio.jobs.peers import ALL_GROUPS, ALL_SEALED, PeerGapsJob
 from affela_assets.assets.portfolio.keys import PeerKeys, PortfolioKeys
-from affela_assets.assets.portfolio.presentation import peers
+from affela_assets.assets.portfolio.presentation import peer_groups, peers
 from affela_assets.assets.portfolio.presentation.figures import FIGURES, with_bbob_names
 from affela_assets.assets.portfolio.presentation.findings import ANSWER, FINDINGS, TERMS
 from affela_assets.assets.portfolio.presentation.summaries import HEADLINE, SUMMARIES
@@ -44,16 +44,16 @@ class PortfolioAnalysis(Concept[PortfolioKeys]):
 
     def jobs(self) -> Iterator[Job]:
         layout, settings = self.layout, self.layout.runs
-        algorithms = tuple(sorted(layout.algorithms))
         source = MEASURES.name if settings else "performance"
         for suite in layout.suites:
-            if layout.has_standings:
-                partitions, labels = layout.partitions(suite=suite), self._budgets(suite)
+            partitions, labels = layout.partitions(suite=suite), self._budgets(suite)
+            if layout.has_standings and len(algorithms := layout.sorted_portfolio(partitions)) > 1:
                 yield PortfolioJob(suite, partitions, algorithms, source, self._reported, labels)
             if self._wanted and settings and settings.targets and not settings.generations:
                 own = tuple(scopes(layout, [suite]))
                 budgets = tuple(settings.ends(scope.dim, suite)[-1] for scope in own)
-                published = published_keys(layout.shards[p] for p in layout.partitions(suite=suite))
+                published = published_keys(layout.shards[p] for p in partitions)
+                algorithms = layout.sorted_portfolio(own[0].partitions, budgets[0])
                 yield CurvesJob(suite, own, budgets, algorithms, settings.targets, (*published,))
 
     def presentation(self) -> Presentation:
@@ -83,16 +83,34 @@ class AgainstPeers(Concept[PeerKeys]):
         """It judges by the study's first measure."""
         study, layout = self.study, self.layout
         self._measure = next(iter(study.measures), "scaled_log_precision")
-        if study.against_peers is None:
+        if (rules := study.against_peers) is None:
             return
         with at("against_peers"):
-            known("algorithm", [study.against_peers], study.algorithms)
+            known("algorithm", [rules.algorithm], study.algorithms)
             if len(layout.algorithms) < 2 or not layout.runs or len(layout.runs.seed_list) < 2:
                 raise InputError("needs a peer, and two seeds or more")
-            add_measure(self._measure, study, layout)
-            if not isinstance(layout.measures[self._measure].instance, RunMeasure):
-                raise InputError(f"needs a measure of single runs, which {self._measure} is not")
+            for name in {self._measure, *(g.measure for g in rules.groups.values() if g.measure)}:
+                add_measure(name, study, layout)
+                if not isinstance(layout.measures[name].instance, RunMeasure):
+                    raise InputError(f"needs a measure of single runs, which {name} is not")
+        for name, group in rules.groups.items():
+            with at(f"against_peers.groups.{name}"):
+                if name in (*layout.suites, ALL_SEALED, ALL_GROUPS):
+                    raise InputError("that name stands for a suite, or for all of them")
+                offered = (
+                    layout.runs.sizes(s) for s in known("suite", group.suites, layout.suites)
+                )
+                known("budget", map(str, group.budgets), {str(b) for own in offered for b in own})
 
     def jobs(self) -> Iterator[PeerGapsJob]:
-        if self.study.against_peers:
-            yield PeerGapsJob(self.layout.partitions(), self.study.against_peers, self._measure)
+        if rules := self.study.against_peers:
+            partitions, groups = self.layout.partitions(), rules.groups or None
+            yield PeerGapsJob(partitions, rules.algorithm, self._measure, groups)
+
+    def presentation(self) -> Presentation:
+        rules = self.study.against_peers
+        return (
+            peer_groups.presentation(rules.groups)
+            if rules and rules.groups
+            else super().presentation()
+        )

@@ -46,7 +46,7 @@ def _list_problems(study: ProblemKeys, layout: Layout) -> None:
     for name, entry in study.problems.items():
         with at(f"problems.{name}"):
             options, dimensions = without_dimensions("suite", name, entry)
-            options, ids[name] = _without(IdKeys, "suite", name, options)
+            options, ids[name] = without_shared(IdKeys, "suite", name, options)
         suite = layout.sources[name] = layout.components("suite", "problems", {name: options})[name]
         with at(f"problems.{name}"):
             suite.require(protocols.Suite, "specs(dim) and build(spec)")
@@ -76,12 +76,12 @@ def _list_problems(study: ProblemKeys, layout: Layout) -> None:
 def without_dimensions(
     role: registry.Role, name: str, entry: dict[str, Any]
 ) -> tuple[dict[str, Any], Sequence[int]]:
-    return _without(DimensionKeys, role, name, entry)
+    return without_shared(DimensionKeys, role, name, entry)
 
 
-def _without(
+def without_shared(
     shared: type[Section], role: registry.Role, name: str, entry: dict[str, Any]
-) -> tuple[dict[str, Any], Sequence[Any]]:
+) -> tuple[dict[str, Any], Any]:
     """The component's own options, and the `shared` key's value, unless it takes that itself."""
     [key], kind = shared.model_fields, str(entry.get("kind", name))
     if key not in entry or key in inspect.signature(registry.find(role, kind)).parameters:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from affela_assets.assets.problems.kinds_table import PROBLEM_KINDS, kinds_row, kinds_tables
 from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.protocols import Problem
@@ -13,6 +14,7 @@ from affela_assets.core.records import Floats, ProblemSpec
 from affela_assets.engine.job import Check, Output, Tables, Verdict, Work
 from affela_assets.frame.layout import Shard
 from affela_assets.frame.shard_job import ShardJob
+from affela_assets.problems.kinds import from_cube, kinds_of, outputs_at, variable_kinds
 from affela_assets.selection.families import family
 from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import BOOLEAN, DOUBLE, INTEGER, TEXT, VECTOR, Column, Table
@@ -82,7 +84,7 @@ def optimum_reached(work: Work, tables: Tables) -> Verdict:
 
 
 def noise_check(*shards: Shard) -> Check:
-    """The bundled suites are known to be free of noise, so only others' are evaluated."""
+    """The bundled suites declare their noise, so only others' are evaluated."""
 
     def test(work: Work, tables: Tables) -> Verdict:
         from affela_assets.optimizers.noise import noise_found
@@ -90,7 +92,7 @@ def noise_check(*shards: Shard) -> Check:
         for shard in shards:
             own = shard.source and not shard.source.cls.__module__.startswith("affela_assets.")
             for spec in shard.specs if own else ():
-                problem = shard.build(spec)
+                problem = shard.build(spec, any_kind=True)
                 with at(shard.place(spec)):
                     if found := noise_found(problem):
                         return Verdict(False, f"{spec.problem_id} {found}")
@@ -117,16 +119,23 @@ class ProblemsJob(ShardJob):
         return "The study's problems, with their boxes and optima."
 
     def tables(self) -> list[Table]:
-        return [PROBLEMS]
+        return [PROBLEMS, PROBLEM_KINDS]
 
     def reads(self) -> list[str]:
         return []
 
     def compute(self, work: Work) -> Output:
-        return {"problems": PROBLEMS.from_rows([self._row(spec) for spec in self.shard.specs])}
+        rows, kinds = [], []
+        for spec in self.shard.specs:
+            rows.append(self._row(spec, problem := self.shard.build(spec, any_kind=True)))
+            with at(self.shard.place(spec)):
+                if own := kinds_of(problem):
+                    centre = outputs_at(problem, from_cube(problem, np.full((1, spec.dim), 0.5)))
+                    counts = centre.constraints, centre.residuals.shape[1], "noise" in own
+                    kinds.append(kinds_row(spec.problem_id, variable_kinds(problem), *counts))
+        return {"problems": PROBLEMS.from_rows(rows), **kinds_tables(kinds)}
 
-    def _row(self, spec: ProblemSpec) -> dict[str, object]:
-        problem = self.shard.build(spec)
+    def _row(self, spec: ProblemSpec, problem: Problem) -> dict[str, object]:
         with at(self.shard.place(spec)):
             row = spec_columns(self.shard, spec) | {
                 "lower": np.asarray(problem.lower, dtype=float),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from affela_assets.assets.problems.concept import without_shared
 from affela_assets.assets.runs.jobs.agreement import (
     MOST_EVALUATIONS,
     MOST_GENERATIONS,
@@ -13,14 +14,14 @@ from affela_assets.assets.runs.jobs.agreement import (
     AgreementJob,
 )
 from affela_assets.assets.runs.jobs.runs import RunsJob
-from affela_assets.assets.runs.keys import AgreementKeys, RunKeys
+from affela_assets.assets.runs.keys import AgreementKeys, OnlyKeys, RunKeys, WorkaroundKeys
 from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.protocols import Optimizer
 from affela_assets.core.records import Budget
 from affela_assets.frame.concept import Concept
 from affela_assets.frame.layout import Layout, Shard
-from affela_assets.frame.run_settings import NO_BUDGET, RunSettings
+from affela_assets.frame.run_settings import NO_BUDGET, Reach, RunSettings
 from affela_assets.frame.scopes import known
 from affela_assets.studies.components import Component, releases
 from affela_assets.studies.keys import within_limit
@@ -28,6 +29,14 @@ from affela_assets.studies.keys import within_limit
 MAX_EVALUATIONS = 10**14
 MAX_ROWS = 10**9
 MAX_ROWS_A_PARTITION = 10**8
+
+
+def _entry(name: str, given: dict[str, Any]) -> tuple[dict[str, Any], Reach, tuple[str, ...]]:
+    """An algorithm's own options, where it runs, and its workarounds."""
+    with at(f"algorithms.{name}"):
+        options, reach = without_shared(OnlyKeys, "optimizer", name, given)
+        options, workarounds = without_shared(WorkaroundKeys, "optimizer", name, options)
+    return options, reach or Reach(), tuple(sorted(set(workarounds)))
 
 
 def built_algorithms(study: RunKeys, layout: Layout) -> dict[str, Component]:
@@ -39,7 +48,8 @@ def built_algorithms(study: RunKeys, layout: Layout) -> dict[str, Component]:
         engine = options.pop("engine", study.runs.engine if study.runs else "native")
         return make_optimizer(kind, options, engine)
 
-    return layout.components("optimizer", "algorithms", study.algorithms, build)
+    entries = {name: _entry(name, given)[0] for name, given in study.algorithms.items()}
+    return layout.components("optimizer", "algorithms", entries, build)
 
 
 class Runs(Concept[RunKeys]):
@@ -56,6 +66,10 @@ class Runs(Concept[RunKeys]):
         with at("runs.budgets"):
             for entry in study.runs.budgets if study.runs else ():
                 known("suite", entry.suites, layout.suites)
+        for name, given in study.algorithms.items():
+            layout.reach[name] = _entry(name, given)[1]
+            with at(f"algorithms.{name}.only"):
+                known("suite", layout.reach[name].suites, layout.suites)
         layout.algorithms += tuple(study.algorithms)
         layout.runs = layout.runs or (study.runs if study.algorithms else None)
 
@@ -80,18 +94,44 @@ class Runs(Concept[RunKeys]):
                 (suite, dim): replace(settings.budget(dim, suite), improvements=traced)
                 for suite, dim in layout.listing
             }
-        for algorithm in built_algorithms(self.study, layout).values():
-            with at(f"algorithms.{algorithm.name}"):
-                algorithm.check_dimensions(layout.dimensions)
+        for shard in layout.buildable():
+            if layout.algorithms and not layout.portfolio(
+                [shard], settings.ends(shard.dim, shard.suite)[-1]
+            ):
+                raise InputError(f"algorithms: none runs on {shard.suite!r} to its largest budget")
+        for name, algorithm in built_algorithms(self.study, layout).items():
+            _, reach, workarounds = _entry(name, self.study.algorithms[name])
+            shards = [s for s in layout.buildable() if reach.covers(s.suite, s.dim)]
+            with at(f"algorithms.{name}"):
+                algorithm.check_dimensions({shard.dim for shard in shards})
+                _refuse_unfit(algorithm, workarounds, shards, traced)
             engine = algorithm.options.get("engine", settings.engine)
             plans = getattr(algorithm.instance, "plans_by_budget", False)
-            for shard in layout.buildable():
-                budget, ends = (
-                    budgets[shard.suite, shard.dim],
-                    settings.ends(shard.dim, shard.suite),
+            for shard in shards:
+                budget, suite, dim = budgets[shard.suite, shard.dim], shard.suite, shard.dim
+                if not reach.covers(suite, dim, shared := settings.ends(dim)[-1]):
+                    raise InputError(
+                        f"algorithms.{name}.only.up_to: must reach {shared:,}, "
+                        "the budget of every suite"
+                    )
+                ends = tuple(e for e in settings.ends(dim, suite) if reach.covers(suite, dim, e))
+                budget = replace(
+                    budget, checkpoints=tuple(m for m in budget.checkpoints if m <= ends[-1])
                 )
                 reruns = ends if plans and len(ends) > 1 else None
-                yield RunsJob(shard, algorithm, engine, budget, seeds, reruns)
+                yield RunsJob(shard, algorithm, engine, budget, seeds, reruns, workarounds or None)
+
+
+def _refuse_unfit(
+    algorithm: Component, workarounds: tuple[str, ...], shards: list[Shard], traced: bool
+) -> None:
+    """A suite that does not state its problems' kinds is refused at its first run."""
+    from affela_assets.optimizers.handling import refuse_unhandled
+
+    for shard in shards:
+        for kinds, problem_id in shard.stated_kinds.items():
+            place = f"the problem {problem_id!r} of {shard.suite!r}"
+            refuse_unhandled(algorithm.instance, workarounds, kinds, place, traced)
 
 
 class EngineAgreement(Concept[AgreementKeys]):

@@ -3,18 +3,29 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from affela_assets.assets.problems.jobs import PROBLEM_ID, evaluate
-from affela_assets.core.records import Floats
+from affela_assets.assets.problems.kinds_table import read_kinds
+from affela_assets.core.places import at
+from affela_assets.core.protocols import Problem
+from affela_assets.core.records import (
+    ConstraintValues,
+    Floats,
+    ProblemSpec,
+    SampleBatch,
+    VariableKind,
+)
 from affela_assets.core.seeds import derive_seed
 from affela_assets.engine.job import Check, Output, Tables, Verdict, Work
 from affela_assets.frame.layout import samples_asset
 from affela_assets.frame.shard_job import ShardJob
+from affela_assets.problems.kinds import discrete, from_cube, kinds_of, outputs_at
 from affela_assets.problems.sampling import DesignKind, design
-from affela_assets.warehouse.tables import INTEGER, TEXT, VECTOR, Column, Table, View
+from affela_assets.warehouse.tables import BOOLEAN, INTEGER, TEXT, VECTOR, Column, Table, View
 
 REPETITION = Column("repetition", INTEGER, "Which of the problem's samples, from 0.")
 SAMPLING = Column("sampling", TEXT, "The combination of `samples.grid`.")
@@ -36,6 +47,20 @@ DESIGNS = Table(
     distinct=True,
     bulky=True,
 )
+SAMPLE_CONSTRAINTS = Table(
+    "sample_constraints",
+    "Each constraint's values in each sample, for the problems that have any.",
+    (
+        PROBLEM_ID,
+        REPETITION,
+        _DESIGN_ID,
+        Column("is_equality", BOOLEAN, "An equality is met at 0; an inequality at 0 and below."),
+        Column("number", INTEGER, "Which of the inequalities, or of the equalities, from 0."),
+        Column("value", VECTOR, "Its value at each point, in order."),
+    ),
+    bulky=True,
+    optional=True,
+)
 SAMPLES = View(
     "samples",
     "One row per evaluated point.",
@@ -55,6 +80,8 @@ class ProblemSample:
     y: Floats
     lower: Floats
     upper: Floats
+    constraints: ConstraintValues | None = None
+    variable_kinds: tuple[VariableKind, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +95,13 @@ class SharedDesign:
     Y: Floats
     lower: Floats
     upper: Floats
+    variable_kinds: tuple[VariableKind, ...]
+    constraints: list[ConstraintValues | None]
+
+    def batch(self, seed: int) -> SampleBatch:
+        constraints = self.constraints if any(self.constraints) else ()
+        box = self.lower, self.upper
+        return SampleBatch(self.X, self.Y, *box, seed, self.variable_kinds, constraints)
 
 
 def _vectors(rows: Sequence[Floats]) -> pa.Array:
@@ -95,11 +129,40 @@ def sample_rows(samples: Sequence[ProblemSample]) -> Tables:
         "point": np.concatenate([np.arange(len(X)) for X in designs.values()]),
         "x": _vectors([x for X in designs.values() for x in X]),
     }
-    return {"sample_values": SAMPLE_VALUES.conform(values), "designs": DESIGNS.conform(points)}
+    tables = {"sample_values": SAMPLE_VALUES.conform(values), "designs": DESIGNS.conform(points)}
+    constraints = [
+        dict(zip(SAMPLE_CONSTRAINTS.schema.names, row, strict=True))
+        for s, name in zip(samples, ids, strict=True)
+        if s.constraints
+        for is_equality, columns in enumerate(
+            (s.constraints.inequalities, s.constraints.equalities)
+        )
+        for number, column in enumerate(columns.T.tolist())
+        for row in [(s.problem_id, s.repetition, name, bool(is_equality), number, column)]
+    ]
+    if constraints:
+        tables[SAMPLE_CONSTRAINTS.name] = SAMPLE_CONSTRAINTS.from_rows(constraints)
+    return tables
 
 
-def by_design(problems: pa.Table, values: pa.Table, designs: pa.Table) -> Iterator[SharedDesign]:
-    """The rows of `sample_values`, gathered by design and repetition."""
+def _stored_constraints(work: Work, kinds: Mapping[str, Any]) -> dict[Any, ConstraintValues]:
+    """By problem and repetition."""
+    rows: dict[tuple[str, int], list[dict[str, Any]]] = {}
+    for row in work.rows(SAMPLE_CONSTRAINTS.name):
+        rows.setdefault((row["problem_id"], row["repetition"]), []).append(row)
+    found = {}
+    for key, own in rows.items():
+        values = np.array([row["value"] for row in own], float).T
+        equal = np.array([row["is_equality"] for row in own])
+        tolerance = kinds[key[0]]["equality_tolerance"]
+        found[key] = ConstraintValues(values[:, ~equal], values[:, equal], tolerance)
+    return found
+
+
+def _by_design(work: Work, values: pa.Table, designs: pa.Table) -> Iterator[SharedDesign]:
+    """The rows of `sample_values`, gathered by design, repetition and kinds of variable."""
+    problems, kinds = work.read("problems"), read_kinds(work)
+    constraints = _stored_constraints(work, kinds)
     boxes = {
         row["problem_id"]: (np.array(row["lower"]), np.array(row["upper"]))
         for row in problems.select(["problem_id", "lower", "upper"]).to_pylist()
@@ -107,15 +170,17 @@ def by_design(problems: pa.Table, values: pa.Table, designs: pa.Table) -> Iterat
     points: dict[str, dict[int, int]] = {}
     for row, (name, point) in enumerate(_pairs(designs, "design_id", "point")):
         points.setdefault(name, {})[point] = row
-    groups: dict[tuple[str, int], list[int]] = {}
+    groups: dict[tuple[str, int, tuple[VariableKind, ...]], list[int]] = {}
+    variables = (
+        kinds.get(i, {}).get("variable_kinds", ()) for i in values["problem_id"].to_pylist()
+    )
     for row, group in enumerate(_pairs(values, "design_id", "repetition")):
-        groups.setdefault(group, []).append(row)
-    for (name, repetition), rows in groups.items():
+        groups.setdefault((*group, tuple(next(variables))), []).append(row)
+    for (name, repetition, own), rows in groups.items():
         ids = values["problem_id"].take(rows).to_pylist()
         X = _matrix(designs["x"].take(list(points[name].values())))
-        yield SharedDesign(
-            rows, ids, repetition, X, _matrix(values["y"].take(rows)), *boxes[ids[0]]
-        )
+        Y, theirs = _matrix(values["y"].take(rows)), [constraints.get((i, repetition)) for i in ids]
+        yield SharedDesign(rows, ids, repetition, X, Y, *boxes[ids[0]], own, theirs)
 
 
 def _pairs(table: pa.Table, text: str, number: str) -> Iterator[tuple[str, int]]:
@@ -124,11 +189,11 @@ def _pairs(table: pa.Table, text: str, number: str) -> Iterator[tuple[str, int]]
 
 def read_shared_designs(work: Work) -> Iterator[SharedDesign]:
     """The samples among the inputs of a job that reads `problems` and `samples`."""
-    return by_design(work.read("problems"), work.read("sample_values"), work.read("designs"))
+    return _by_design(work, work.read("sample_values"), work.read("designs"))
 
 
 def _designs(work: Work, tables: Tables) -> Iterator[SharedDesign]:
-    return by_design(work.read("problems"), tables["sample_values"], tables["designs"])
+    return _by_design(work, tables["sample_values"], tables["designs"])
 
 
 def points_in_bounds(work: Work, tables: Tables) -> Verdict:
@@ -143,10 +208,11 @@ def points_stratified(work: Work, tables: Tables) -> Verdict:
     for shared in _designs(work, tables):
         n = len(shared.X)
         ordered = np.sort((shared.X - shared.lower) / (shared.upper - shared.lower), axis=0) * n
+        ordered = ordered[:, ~discrete(shared.variable_kinds)] if shared.variable_kinds else ordered
         # The slack is for rounding in the scaling to the box and back.
         if (np.abs(ordered - np.arange(n)[:, None] - 0.5) > 0.5 + 1e-6).any():
             return Verdict(False, f"{shared.problem_ids[0]}: a stratum holds no point")
-    return Verdict(True, "one point in each stratum of each coordinate")
+    return Verdict(True, "one point in each stratum of each real coordinate")
 
 
 def sample_checks(kind: DesignKind | None) -> tuple[Check, ...]:
@@ -177,7 +243,7 @@ class SamplesJob(ShardJob):
         return "Each problem's values on seeded designs, shared by all feature sets."
 
     def tables(self) -> list[Table]:
-        return [SWEPT_VALUES if self.sampling else SAMPLE_VALUES, DESIGNS]
+        return [SWEPT_VALUES if self.sampling else SAMPLE_VALUES, DESIGNS, SAMPLE_CONSTRAINTS]
 
     def numbers(self) -> int:
         problems = len(self.shard.specs)
@@ -198,8 +264,11 @@ class SamplesJob(ShardJob):
         for spec in shard.specs:
             if self.own_designs:
                 units, scaled = self._designs(shard.original_id(spec)), {}
-            problem = shard.build(spec)
+            problem = shard.build(spec, any_kind=True)
             lower, upper = np.asarray(problem.lower, float), np.asarray(problem.upper, float)
+            if kinds_of(problem):
+                samples += self._of_any_kind(spec, problem, units)
+                continue
             if (box := lower.tobytes() + upper.tobytes()) not in scaled:
                 scaled[box] = [lower + unit * (upper - lower) for unit in units]
             for repetition, X in enumerate(scaled[box]):
@@ -210,6 +279,16 @@ class SamplesJob(ShardJob):
             names = pa.repeat(self.sampling, len(samples))
             tables["sample_values"] = tables["sample_values"].append_column(SAMPLING.name, names)
         return tables
+
+    def _of_any_kind(
+        self, spec: ProblemSpec, problem: Problem, units: list[Floats]
+    ) -> Iterator[ProblemSample]:
+        box = np.asarray(problem.lower, float), np.asarray(problem.upper, float)
+        for repetition, unit in enumerate(units):
+            rng = np.random.default_rng(derive_seed(self.seed, spec.problem_id, repetition))
+            with at(self.shard.place(spec)):
+                y, constraints, _ = outputs_at(problem, X := from_cube(problem, unit), rng)
+            yield ProblemSample(spec.problem_id, repetition, X, y, *box, constraints)
 
     def checks(self) -> Sequence[Check]:
         return sample_checks(self.design)

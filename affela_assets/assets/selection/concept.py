@@ -77,7 +77,7 @@ class Selection(Concept[SelectionKeys]):
         if len(self.layout.algorithms) < 2:
             raise InputError("selection: needs two or more algorithms to select among")
         self._views = feature_views("selection.feature_sets", section.feature_sets, self.layout)
-        algorithms, capped = tuple(sorted(self.layout.algorithms)), dict[Key, Job]()
+        capped = dict[Key, Job]()
         section, stated = with_splits(section, self.layout), section.stated_measure(self.layout)
         views = {name: view.columns for name, view in self._views.items()}
         self._judge = stated.judge(views) if stated else None
@@ -98,6 +98,11 @@ class Selection(Concept[SelectionKeys]):
             with at(f"selection.splits.{folds.split.name}"):
                 known("feature set", keys.feature_sets, self._views)
                 caps, measured = self._caps(keys, scope), self._measured(section, keys, scope)
+                algorithms = self.layout.sorted_portfolio(
+                    scope.partitions, measured and measured.size
+                )
+                if len(algorithms) < 2:
+                    raise InputError("needs two or more algorithms on its suites")
             capped |= {cap.key: cap for cap in caps}
             split = ScoredSplit(folds, algorithms, tuple(cap.key for cap in caps), measured)
             if stated:
@@ -211,7 +216,7 @@ class Selection(Concept[SelectionKeys]):
                 Scope(dim, layout.partitions(dim, suite)),
                 suite,
                 size_at(keys.evaluations, dim),
-                tuple(sorted(layout.algorithms)),
+                layout.sorted_portfolio(layout.partitions(dim, suite)),
                 rules.floor,
                 rules.aggregate,
             )

@@ -3,6 +3,9 @@
 CATALOG: dict[str, dict[str, str]] = {
     "optimizer": {
         name: f"affela_assets.optimizers.libraries.with_{name}:{name.capitalize()}"
-        for name in ("scipy", "pycma", "minionpy", "modcma", "nlopt", "fcmaes")
+        for name in (
+            *("scipy", "pycma", "minionpy", "modcma", "nlopt", "fcmaes"),
+            *("catcma", "optuna", "pybads", "nomad", "dfols"),
+        )
     }
 }

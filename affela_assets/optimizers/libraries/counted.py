@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from affela_assets.core.errors import InputError
-from affela_assets.optimizers.hosted import Host
+from affela_assets.core.records import Floats
+from affela_assets.optimizers.hosted import Host, PointOutputs
 
 _HUGE = 1e100  # Libraries square their values.
 _FEW = 24  # Up to so many points, single calls of a compiled objective cost less than one batch.
@@ -31,6 +32,7 @@ class CountedObjective:
         self.ended: BaseException | None = None
         self._lower, self._width = host.lower, host.upper - host.lower
         self._best, self._worst = math.inf, -math.inf
+        self._largest: dict[int, Floats] = {}
 
     def __call__(self, point: Any) -> float:
         """The value at one point."""
@@ -40,6 +42,31 @@ class CountedObjective:
             y = self.host.value(self._lower + self._width * point)
         except BaseException as error:
             self._fail(error, point)
+        return self._finite(y)
+
+    def outputs(self, point: Any) -> PointOutputs:
+        """All outputs at one point. A failed one is twice the largest of its kind so far."""
+        if self.ended:
+            raise self.ended
+        try:
+            y, *vectors = self.host.outputs(self._lower + self._width * point)
+        except BaseException as error:
+            self._fail(error, point)
+        for k, vector in enumerate(vectors):
+            if len(vector):
+                usable, largest = abs(vector) < _HUGE, self._largest.get(k, 0.0)
+                self._largest[k] = np.maximum(largest, np.where(usable, abs(vector), 0.0))
+                vectors[k] = np.where(usable, vector, 2 * self._largest[k] + (largest == 0))
+        return PointOutputs(self._finite(y), *vectors)
+
+    def in_cube(self, x: Any) -> Floats:
+        """For a library that is given the problem's own box."""
+        return np.asarray((x - self._lower) / self._width)
+
+    def recommend(self, point: Any) -> None:
+        self.host.recommend(self._lower + self._width * point)
+
+    def _finite(self, y: float) -> float:
         if y >= _HUGE:
             return self._stand_in()
         if y < self._best:

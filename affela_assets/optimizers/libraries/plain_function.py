@@ -21,6 +21,16 @@ _SUPPLIED: dict[str, Callable[[Host, np.random.Generator], Any]] = {
     "budget": lambda host, rng: remaining(host),
     "rng": lambda host, rng: rng,
     "seed": lambda host, rng: draw_seed(rng),
+    "variable_kinds": lambda host, rng: host.variable_kinds,
+    "constraint_values": lambda host, rng: lambda x: host.outputs(x)[1:3],
+    "residual_values": lambda host, rng: lambda x: host.outputs(x).residuals,
+    "recommend": lambda host, rng: host.recommend,
+}
+_HANDLED = {
+    "variable_kinds": ("integers", "categories"),
+    "constraint_values": ("constraints",),
+    "residual_values": ("residuals",),
+    "recommend": ("noise",),
 }
 
 
@@ -30,6 +40,7 @@ class PlainFunction(Restarted):
     It is given those of `lower`, `upper`, `bounds`, `dim`, `x0`, `budget`, `rng` and `seed` that it
     names; its other parameters are its options. `f` raises when the budget is spent, and a function
     that returns before then is called again. One that takes `budget` is taken to plan by it.
+    It handles further kinds of problem by naming those in `_HANDLED`.
     """
 
     def __init__(self, function: Callable[..., Any], options: Mapping[str, Any]) -> None:
@@ -52,6 +63,7 @@ class PlainFunction(Restarted):
         self.function, self.options = function, dict(options)
         self.wanted = [p.name for p in named if p.name in _SUPPLIED]
         self.plans_by_budget = "budget" in self.wanted
+        self.handles = [kind for name in self.wanted for kind in _HANDLED.get(name, ())]
 
     def attempt(self, host: Host, rng: np.random.Generator) -> None:
         supplied = {name: _SUPPLIED[name](host, rng) for name in self.wanted}
@@ -59,4 +71,8 @@ class PlainFunction(Restarted):
 
 
 def _one_or_many(host: Host, x: Any) -> Any:
+    if host.kinds & {"constraints", "residuals"}:
+        return (
+            np.array([host.outputs(row).y for row in x]) if np.ndim(x) == 2 else host.outputs(x).y
+        )
     return host.evaluate(x, False)[1] if np.ndim(x) == 2 else host.value(x)

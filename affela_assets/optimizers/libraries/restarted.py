@@ -2,7 +2,7 @@
 
 import random
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from numbers import Integral, Real
@@ -13,7 +13,8 @@ import numpy as np
 
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.protocols import Problem
-from affela_assets.core.records import Budget, Traces
+from affela_assets.core.records import Budget, Kind, Traces
+from affela_assets.optimizers.handling import run_on
 from affela_assets.optimizers.hosted import Host, host_runs
 from affela_assets.optimizers.libraries.counted import CountedObjective, NotAPoint
 
@@ -31,6 +32,7 @@ class Restarted:
     version: ClassVar[int] = 1
     plans_by_budget = False
     has_generations = False
+    handles: Collection[str] = ()
 
     def attempt(self, host: Host, rng: np.random.Generator) -> None:
         """Minimise once, from a start drawn with `rng`."""
@@ -55,17 +57,22 @@ class Library(Restarted):
     libraries: ClassVar[tuple[str, ...]]
     methods: ClassVar[dict[str, dict[str, Any]]]
     """Each method's default options."""
+    kinds: ClassVar[dict[str, tuple[Kind, ...]]] = {}
+    """What a method handles beyond a box."""
+    module: ClassVar[str] = ""
+    extra: ClassVar[str] = "peers"
 
     def __init__(self, method: str, options: dict[str, Any]) -> None:
         package = self.libraries[0]
-        if find_spec(package) is None:
-            raise InputError(f"{package} is not installed: pip install 'affela[peers]'")
+        if find_spec(self.module or package) is None:
+            raise InputError(f"{package} is not installed: pip install 'affela[{self.extra}]'")
         spellings = {_plain(known): known for known in self.methods}
         if _plain(method) not in spellings:
             raise unknown(f"{package} method", method, self.methods)
         self.method = spellings[_plain(method)]
         self.options = self.methods[self.method] | options
-        self.name = f"{package} {self.method}"
+        self.name, self.handles = f"{package} {self.method}", self.kinds.get(self.method, ())
+        self.needs_residuals = "residuals" in self.handles
 
     def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
         """Call the library once, in the unit cube."""
@@ -91,7 +98,8 @@ class Library(Restarted):
 
     def check_dimension(self, dim: int) -> None:
         """The library judges its own options, on the first evaluations of a sphere."""
-        self.run(_Sphere(dim=dim, lower=np.zeros(dim), upper=np.ones(dim)), Budget((3,)), [0])
+        sphere = _Sphere(dim=dim, lower=np.zeros(dim), upper=np.ones(dim))
+        run_on(self, sphere, Budget((3,)), [0])
 
     def accept(self, known: Sequence[str]) -> None:
         """Refuse other options, which most libraries would ignore."""
@@ -113,6 +121,9 @@ class Library(Restarted):
 class _Sphere(SimpleNamespace):
     def __call__(self, X: Any) -> Any:
         return np.square(X).sum(axis=1)
+
+    def residual_values(self, X: Any) -> Any:
+        return X
 
 
 def _plain(name: str) -> str:

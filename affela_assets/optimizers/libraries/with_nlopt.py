@@ -1,5 +1,6 @@
 """NLopt's methods that need no derivatives."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,6 +21,7 @@ class Nlopt(Library):
         **{name: {"xtol_abs": 1e-7, "initial_step": 0.2} for name in _LOCAL},
         **{name: {} for name in _GLOBAL},
     }
+    kinds: ClassVar = dict.fromkeys(("COBYLA", "ISRES"), ("constraints",))
 
     def __init__(self, method: str = "BOBYQA", **options: Any) -> None:
         super().__init__(method, options)
@@ -30,13 +32,18 @@ class Nlopt(Library):
     def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
         import nlopt
 
-        def value(x: Any, gradient: Any) -> float:
+        constrained = "constraints" in f.host.kinds
+
+        def value(x: Any, gradient: Any, part: int = 0) -> Any:
             # Not every method can be unwound by an exception, but each heeds a forced stop.
             try:
-                return f(x)
+                return f.outputs(x)[part] if constrained else f(x)
             except BaseException:
                 solver.force_stop()
                 return 0.0
+
+        def fill(part: int, result: Any, x: Any, gradient: Any) -> None:
+            result[:] = value(x, gradient, part)
 
         nlopt.srand(draw_seed(rng))
         prefix = "LN" if self.method in _LOCAL else "GN"
@@ -47,8 +54,12 @@ class Nlopt(Library):
         solver.set_maxeval(remaining(f.host))
         for name, setting in self.options.items():
             getattr(solver, f"set_{name}")(setting)
+        x0 = rng.random(f.dim)
+        for part, kind in enumerate(("inequality", "equality") * constrained, 1):
+            if count := np.size(f.outputs(x0)[part]):
+                getattr(solver, f"add_{kind}_mconstraint")(partial(fill, part), np.zeros(count))
         try:
-            solver.optimize(rng.random(f.dim))
+            solver.optimize(x0)
         finally:
             solver = None  # It holds `value`, which holds it, in a cycle that Python cannot see.
 

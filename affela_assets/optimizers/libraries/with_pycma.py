@@ -19,6 +19,7 @@ class Pycma(Library):
     methods: ClassVar[dict[str, dict[str, Any]]] = {
         name: {"sigma": 0.2} for name in ("BIPOP", "IPOP", "CMA-ES")
     }
+    kinds: ClassVar = {"CMA-ES": ("noise",)}
 
     def __init__(self, method: str = "BIPOP", **options: Any) -> None:
         import cma
@@ -40,6 +41,8 @@ class Pycma(Library):
         options = _SILENT | {"eval_final_mean": False} | self.options
         if f.dim == 1:
             options["maxstd"] = np.inf  # pycma cannot rescale a single coordinate.
+        if "noise" in f.host.kinds and self.handles:
+            return _through_noise(f, rng, options)
         cma.fmin2(
             None,
             lambda: rng.random(f.dim),
@@ -50,3 +53,17 @@ class Pycma(Library):
             bipop=self.method == "BIPOP",
             callback=lambda _: f.host.end_generation(),
         )
+        return None
+
+
+def _through_noise(f: CountedObjective, rng: np.random.Generator, options: dict[str, Any]) -> None:
+    """Its answer is its mean. It never restarts, since noise misleads its rules for stopping."""
+    import cma
+
+    start, sigma = 0.2 + 0.6 * rng.random(f.dim), options.pop("sigma")
+    given = options | {"bounds": [0, 1], "seed": draw_seed(rng)}
+    strategy = cma.CMAEvolutionStrategy(start, sigma, given)
+    while True:
+        strategy.tell(points := strategy.ask(), f.batch(points))
+        f.recommend(strategy.result.xfavorite)
+        f.host.end_generation()

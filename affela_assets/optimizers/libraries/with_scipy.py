@@ -1,4 +1,4 @@
-"""scipy.optimize: the methods of `minimize` that take bounds, and its global optimisers."""
+"""scipy.optimize: the methods of `minimize` that take bounds, its global ones, and its fits."""
 
 import inspect
 import re
@@ -9,12 +9,16 @@ from typing import Any, ClassVar
 import numpy as np
 
 from affela_assets.core.records import Floats
+from affela_assets.optimizers.libraries import scipy_kinds
 from affela_assets.optimizers.libraries.counted import CountedObjective, remaining
 from affela_assets.optimizers.libraries.restarted import Library
 
 _NO_LIMIT = 2**31 - 1
-_GLOBAL = ("differential_evolution", "dual_annealing", "basinhopping", "direct")
-_OURS = {"func", "bounds", "x0", "args", "rng", "seed", "callback", "workers", "vectorized"}
+_FUNCTIONS = ("differential_evolution", "dual_annealing", "basinhopping", "direct", "least_squares")
+_OURS = {
+    *("func", "fun", "bounds", "x0", "args", "rng", "seed", "callback", "workers", "vectorized"),
+    *("constraints", "integrality"),
+}
 _TYPES = {"bool": bool, "int": float, "float": float}
 _DONORS = ("best1", "best2", "rand1", "rand2", "randtobest1", "currenttobest1")
 _WORDS = {
@@ -45,6 +49,12 @@ class Scipy(Library):
         "dual_annealing": {},
         "basinhopping": {"stepsize": 0.2},
         "direct": {"maxiter": 100_000, "vol_tol": 0.0, "len_tol": 0.0},
+        "least_squares": {"ftol": 1e-10, "xtol": 1e-12, "gtol": None},
+    }
+    kinds: ClassVar = {
+        **dict.fromkeys(("SLSQP", "COBYLA", "COBYQA", "trust-constr"), ("constraints",)),
+        "differential_evolution": ("constraints", "integers"),
+        "least_squares": ("residuals",),
     }
 
     def __init__(self, method: str = "SLSQP", **options: Any) -> None:
@@ -52,8 +62,8 @@ class Scipy(Library):
 
         super().__init__(method, options)
         self.has_generations = self.method == "differential_evolution"
-        self.method_version = self.version + (self.method == "SLSQP")
-        if self.method in _GLOBAL:
+        self.method_version = self.version + (self.method in ("SLSQP", "COBYLA", "COBYQA"))
+        if self.method in _FUNCTIONS:
             parameters = inspect.signature(getattr(optimize, self.method)).parameters
             types = {name: type(p.default).__name__ for name, p in parameters.items()}
         else:
@@ -70,6 +80,14 @@ class Scipy(Library):
         x0, options = rng.random(f.dim), dict(self.options)
         bounds = optimize.Bounds(np.zeros(f.dim), np.ones(f.dim))
         match self.method:
+            case "differential_evolution" if f.host.kinds - {"noise", "residuals"}:
+                scipy_kinds.evolve(f, rng, options)
+            case "least_squares":
+                optimize.least_squares(
+                    lambda u: f.outputs(u).residuals, x0, bounds=bounds, **options
+                )
+            case method if method in ("COBYLA", "COBYQA") or "constraints" in f.host.kinds:
+                scipy_kinds.descend(f, x0, self.method, options)
             case "differential_evolution":
                 function, hook = (
                     _by_generation(f, options) if f.host.budget.generations else (f, None)

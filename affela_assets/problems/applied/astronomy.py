@@ -8,6 +8,7 @@ from numpy.random import Generator
 from affela_assets.core.lanes import routine
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
+from affela_assets.problems.applied.notes import squared
 
 
 @routine
@@ -26,6 +27,7 @@ class RadialVelocity(Family):
     """A planet's Keplerian orbit from its star's velocity on a few nights, with many aliases."""
 
     dimensions = (6,)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -38,7 +40,7 @@ class RadialVelocity(Family):
     def value(x: Floats, constants: Floats, nights: Floats, scratch: Floats) -> float:
         total = 0.0
         for day, velocity in nights:
-            total += (_star_velocity(x, day) - velocity) ** 2
+            total += squared(scratch, _star_velocity(x, day) - velocity)
         return total / 4.0
 
 

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from affela_assets.core.lanes import routine
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
+from affela_assets.problems.applied.notes import squared
 
 
 @routine
@@ -65,6 +66,7 @@ class PredatorPrey(Family):
 
     dimensions = (6,)
     traits = ("failures",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -79,7 +81,7 @@ class PredatorPrey(Family):
             return math.nan
         total = 0.0
         for i in range(len(observed)):
-            total += (counts[i] - observed[i]) ** 2
+            total += squared(counts, counts[i] - observed[i])
         return total
 
 
@@ -104,6 +106,7 @@ class RainfallRunoff(Family):
 
     dimensions = (7,)
     traits = ("kinks",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -119,7 +122,7 @@ class RainfallRunoff(Family):
         _runoff(x, weather, flow)
         total = 0.0
         for day in range(len(weather)):
-            total += (flow[day] - weather[day, 2]) ** 2
+            total += squared(flow, flow[day] - weather[day, 2])
         return total / variation[0]
 
 
@@ -151,6 +154,7 @@ class Bioreactor(Family):
 
     dimensions = (4,)
     traits = ("noise",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -163,5 +167,5 @@ class Bioreactor(Family):
         _ferment(x, readings)
         total = 0.0
         for i in range(len(observed)):
-            total += (readings[i] - observed[i]) ** 2
+            total += squared(readings, readings[i] - observed[i])
         return total

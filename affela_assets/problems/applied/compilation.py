@@ -12,7 +12,8 @@ from numba.core import cgutils
 
 from affela_assets.core.jit import intrinsic, kernel
 from affela_assets.core.records import Floats, Ints
-from affela_assets.problems.applied.family import SCRATCH, Family, Instance
+from affela_assets.problems.applied.family import Family, Instance
+from affela_assets.problems.applied.notes import COUNT, SCENARIO, SIZE
 from affela_assets.problems.compiled import CompiledProblem, Objective, address_of
 
 _ROW = types.float64[::1]
@@ -27,7 +28,7 @@ class AppliedProblem(CompiledProblem):
 
     def objective(self, columns: int) -> Objective:
         ints = np.array([_address_of_value(self.family.value), *self.ints])
-        return Objective(address_of(self.evaluate), ints, self.floats, np.empty((2, SCRATCH)))
+        return Objective(address_of(self.evaluate), ints, self.floats, np.zeros((2, SIZE)))
 
 
 def compile_instance(
@@ -83,5 +84,18 @@ def _evaluate(ints: Ints, floats: Floats, X: Floats, n: int, y: Floats, work: Fl
     for k in range(n):
         for i in range(len(x)):
             x[i] = X[i, k]
+        scratch[COUNT] = 0
         value = _call_value(address, x, constants, table, scratch)
         y[k] = value if math.isfinite(value) else math.nan
+
+
+@kernel(_nrt=False)
+def evaluate_with_notes(
+    ints: Ints, floats: Floats, X: Floats, scenarios: Floats, y: Floats, scratches: Floats
+) -> None:
+    """Each point `X[n, d]` in its scenario, with a row of `scratches[n, SIZE]` for its notes."""
+    address, rows, columns = ints
+    table, constants = floats[: rows * columns].reshape(rows, columns), floats[rows * columns :]
+    for k in range(len(X)):
+        scratches[k, COUNT], scratches[k, SCENARIO] = 0, scenarios[k]
+        y[k] = _call_value(address, X[k], constants, table, scratches[k])

@@ -7,9 +7,8 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, vary
-from affela_assets.problems.applied.numerics import (
-    clamp,
-)
+from affela_assets.problems.applied.notes import squared
+from affela_assets.problems.applied.numerics import clamp
 
 
 class PidTuning(Family):
@@ -151,6 +150,7 @@ class QuantumPulse(Family):
     """The two quadratures of a pulse that flips a qubit despite errors in frequency and power."""
 
     dimensions = (6, 12, 20)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -172,5 +172,5 @@ class QuantumPulse(Family):
                     stay * ground - flip.conjugate() * excited,
                     flip * ground + stay.conjugate() * excited,
                 )
-            total += ground.real**2 + ground.imag**2
+            total += squared(scratch, ground.real) + squared(scratch, ground.imag)
         return total / len(errors)

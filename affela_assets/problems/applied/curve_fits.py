@@ -7,12 +7,14 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
+from affela_assets.problems.applied.notes import squared
 
 
 class ExponentialDecay(Family):
     """Fluorescence lifetimes: least squares for the size and rate of each of d/2 decays."""
 
     dimensions = (4, 6, 8)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -26,7 +28,7 @@ class ExponentialDecay(Family):
         for t, residual in samples:
             for j in range(0, len(x), 2):
                 residual -= x[j] * math.exp(-x[j + 1] * t)
-            total += residual**2
+            total += squared(scratch, residual)
         return total
 
 
@@ -34,6 +36,7 @@ class SpectralPeaks(Family):
     """A Raman spectrum: height, position and width of Lorentzian peaks, and a baseline."""
 
     dimensions = (7, 10, 16)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -51,7 +54,7 @@ class SpectralPeaks(Family):
             model = x[-1]
             for j in range(0, len(x) - 1, 3):
                 model += x[j] * x[j + 2] ** 2 / (x[j + 2] ** 2 + (shift - x[j + 1]) ** 2)
-            total += (model - counts) ** 2
+            total += squared(scratch, model - counts)
         return total
 
 
@@ -111,6 +114,7 @@ class ImpedanceSpectrum(Family):
     """A battery's impedance: a resistor and RC pairs in series, as logarithms of R and RC."""
 
     dimensions = (3, 5, 7, 9)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -132,7 +136,10 @@ class ImpedanceSpectrum(Family):
                 part = element[j] / (1.0 + phase**2)
                 real_error += part
                 imaginary_error -= part * phase
-            total += (real_error**2 + imaginary_error**2) / (real**2 + imaginary**2)
+            size = real**2 + imaginary**2
+            total += (real_error**2 + imaginary_error**2) / size
+            for error in (real_error, imaginary_error):
+                squared(element, error / math.sqrt(size))
         return total
 
 
@@ -140,6 +147,7 @@ class SolarCell(Family):
     """The one- and two-diode models of a cell's current against voltage, by Shockley's law."""
 
     dimensions = (5, 7)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -159,5 +167,5 @@ class SolarCell(Family):
             model = light - junction / shunt
             for j in range(3, len(x), 2):
                 model -= x[j] * (math.exp(junction / (0.0264 * x[j + 1])) - 1.0)
-            total += (model - current) ** 2
+            total += squared(scratch, model - current)
         return math.sqrt(total / len(curve))

@@ -7,11 +7,7 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
-from affela_assets.problems.applied.numerics import (
-    cholesky,
-    insert_sorted,
-    solve_lower,
-)
+from affela_assets.problems.applied.numerics import cholesky, insert_sorted, solve_lower
 
 
 class GaussianMixture(Family):

@@ -7,6 +7,9 @@ A family is a class with its `dimensions`, its `traits` and two static methods:
   suits it. It is compiled when first used, and cannot allocate: `scratch` has `SCRATCH` numbers
   of any content. It returns NaN where the model fails.
 
+If the problem really has constraints, residuals, integers or noise, the class lists them as
+`real`, and `value` goes through the routines of `notes`.
+
 Defining the class in a module that `catalog.FIELDS` lists adds it to the suite.
 """
 
@@ -18,7 +21,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from affela_assets.core.records import Floats
+from affela_assets.core.records import Floats, Kind
 
 SCRATCH = 512
 
@@ -29,7 +32,10 @@ Trait = Literal["kinks", "steps", "failures", "noise", "penalty"]
 
 @dataclass(frozen=True)
 class Instance:
-    """One problem of a family. A scalar bound holds for every variable."""
+    """One problem of a family. A scalar bound holds for every variable.
+
+    A variable that really is a whole multiple of something has that as its `step`.
+    """
 
     lower: ArrayLike
     upper: ArrayLike
@@ -37,6 +43,7 @@ class Instance:
     table: ArrayLike = ((),)
     x_opt: ArrayLike | None = None
     f_opt: float | None = None
+    step: ArrayLike = 0
 
 
 class Family:
@@ -45,6 +52,7 @@ class Family:
     name: ClassVar[str]
     dimensions: ClassVar[tuple[int, ...]]
     traits: ClassVar[tuple[Trait, ...]] = ()
+    real: ClassVar[tuple[Kind, ...]] = ()
 
     def __init_subclass__(cls) -> None:
         cls.name = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()

@@ -7,9 +7,8 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
-from affela_assets.problems.applied.numerics import (
-    insert_sorted,
-)
+from affela_assets.problems.applied.notes import squared
+from affela_assets.problems.applied.numerics import insert_sorted
 
 
 class TailRiskPortfolio(Family):
@@ -72,6 +71,7 @@ class VolatilitySmile(Family):
 
     dimensions = (5,)
     traits = ("failures",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -90,7 +90,7 @@ class VolatilitySmile(Family):
             variance = level + wings * (skew * moneyness + math.sqrt(moneyness**2 + width**2))
             if variance < 0.0:
                 return math.nan
-            total += (math.sqrt(variance) - quoted) ** 2
+            total += squared(scratch, math.sqrt(variance) - quoted)
         return total
 
 

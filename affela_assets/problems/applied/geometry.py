@@ -8,6 +8,7 @@ from numpy.random import Generator
 from affela_assets.core.lanes import routine
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
+from affela_assets.problems.applied.notes import squared
 
 
 class CirclePacking(Family):
@@ -33,6 +34,7 @@ class SensorLocalization(Family):
     """Where d/2 sensors lie, given exact ranges to their nearest neighbours and anchors."""
 
     dimensions = (4, 10, 20, 40)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -48,9 +50,8 @@ class SensorLocalization(Family):
         for sensor, neighbour, measured in links:
             i, j = 2 * int(sensor), 2 * int(neighbour)
             other = x if j < len(x) else surveyed  # Only the anchors' places are read from it.
-            total += (
-                math.sqrt((x[i] - other[j]) ** 2 + (x[i + 1] - other[j + 1]) ** 2) - measured
-            ) ** 2
+            distance = math.sqrt((x[i] - other[j]) ** 2 + (x[i + 1] - other[j + 1]) ** 2)
+            total += squared(scratch, distance - measured)
         return total
 
 
@@ -102,6 +103,7 @@ class CameraPose(Family):
 
     dimensions = (6, 8)
     traits = ("failures",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -117,7 +119,7 @@ class CameraPose(Family):
         total = 0.0
         for a, b, c, column, row in landmarks:
             u, v = _project(x, a, b, c)
-            total += (u - column) ** 2 + (v - row) ** 2
+            total += squared(scratch, u - column) + squared(scratch, v - row)
         return total
 
 

@@ -7,17 +7,15 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
-from affela_assets.problems.applied.numerics import (
-    clamp,
-    next_uniform,
-    seed_at,
-)
+from affela_assets.problems.applied.notes import random_state, squared
+from affela_assets.problems.applied.numerics import clamp, next_uniform
 
 
 class NeuralNetwork(Family):
     """The weights of (d − 1)/4 hidden softsign units on two inputs, with weight decay."""
 
     dimensions = (9, 17, 33)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -33,9 +31,10 @@ class NeuralNetwork(Family):
             for j in range(0, len(weights) - 1, 4):
                 z = weights[j] * first + weights[j + 1] * second + weights[j + 2]
                 output += weights[j + 3] * z / (1.0 + abs(z))
-            total += (output - y) ** 2
+            total += squared(scratch, output - y)
         for weight in weights:
             total += 1e-3 * weight**2
+            squared(scratch, 1e-3**0.5 * weight)
         return total / len(examples)
 
 
@@ -94,6 +93,7 @@ class MatrixCompletion(Family):
     """Two factors for each user and item that explain the known ratings exactly."""
 
     dimensions = (12, 20, 40)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -107,7 +107,7 @@ class MatrixCompletion(Family):
         total = 0.0
         for user, item, rating in ratings:
             i, j = 2 * int(user), 2 * int(item)
-            total += (x[i] * x[j] + x[i + 1] * x[j + 1] - rating) ** 2
+            total += squared(scratch, x[i] * x[j] + x[i + 1] * x[j + 1] - rating)
         return total
 
 
@@ -119,6 +119,7 @@ class TrainingSchedule(Family):
 
     dimensions = (2, 3, 5)
     traits = ("noise", "failures")
+    real = ("noise",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -129,7 +130,7 @@ class TrainingSchedule(Family):
     def value(x: Floats, curvatures: Floats, table: Floats, scratch: Floats) -> float:
         decay = x[2] if len(x) > 2 else 0.0
         warm_up, limit = (x[3], 10.0 ** x[4]) if len(x) > 3 else (1.0, math.inf)
-        state, loss = seed_at(x), 0.0
+        state, loss = random_state(scratch, x), 0.0
         for curvature in curvatures:
             weight, velocity, rate = 1.0, 0.0, 10.0 ** x[0]
             for step in range(50):

@@ -8,10 +8,8 @@ from numpy.random import Generator
 from affela_assets.core.lanes import routine
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, vary
-from affela_assets.problems.applied.numerics import (
-    clamp,
-    excess,
-)
+from affela_assets.problems.applied.notes import at_most_zero, cost, excess, squared, zero
+from affela_assets.problems.applied.numerics import clamp
 
 
 class InverseKinematics(Family):
@@ -19,6 +17,7 @@ class InverseKinematics(Family):
 
     dimensions = (3, 6, 12)
     traits = ("penalty",)
+    real = ("constraints",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -34,14 +33,17 @@ class InverseKinematics(Family):
     @staticmethod
     def value(angles: Floats, task: Floats, links: Floats, scratch: Floats) -> float:
         goal_east, goal_north, goal_heading, obstacle_east, obstacle_north = task
-        east = north = heading = total = 0.0
+        east = north = heading = total = motion = 0.0
         for i in range(len(angles)):
             length, rest = links[i]
             heading += angles[i]
             east, north = east + length * math.cos(heading), north + length * math.sin(heading)
-            inside = max(0.2 - (east - obstacle_east) ** 2 - (north - obstacle_north) ** 2, 0.0)
-            total += 100.0 * inside**2 + 1e-3 * (angles[i] - rest) ** 2
-        miss = (east - goal_east) ** 2 + (north - goal_north) ** 2
+            depth = 0.2 - (east - obstacle_east) ** 2 - (north - obstacle_north) ** 2
+            inside, turn = max(at_most_zero(scratch, depth), 0.0), (angles[i] - rest) ** 2
+            total, motion = total + (100.0 * inside**2 + 1e-3 * turn), motion + turn
+        cost(scratch, motion)
+        zero(scratch, math.sin(0.5 * (heading - goal_heading)))
+        miss = zero(scratch, east - goal_east) ** 2 + zero(scratch, north - goal_north) ** 2
         return total + miss + 1.0 - math.cos(heading - goal_heading)
 
 
@@ -50,6 +52,7 @@ class RobotPath(Family):
 
     dimensions = (4, 8, 16)
     traits = ("kinks", "penalty")
+    real = ("constraints",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -58,18 +61,19 @@ class RobotPath(Family):
 
     @staticmethod
     def value(x: Floats, doors: Floats, obstacles: Floats, scratch: Floats) -> float:
-        total, east, north = 0.0, -1.0, doors[0]
+        total, length, east, north = 0.0, 0.0, -1.0, doors[0]
         for i in range(0, len(x) + 2, 2):
             to_east, to_north = (x[i], x[i + 1]) if i < len(x) else (21.0, doors[1])
             u, v = to_east - east, to_north - north
-            squared = u * u + v * v + 1e-300
-            total += math.sqrt(squared)
+            square = u * u + v * v + 1e-300
+            total, length = total + math.sqrt(square), length + math.sqrt(square)
             for a, b, radius in obstacles:
-                along = clamp(((a - east) * u + (b - north) * v) / squared, 0.0, 1.0)
+                along = clamp(((a - east) * u + (b - north) * v) / square, 0.0, 1.0)
                 gap = (east + along * u - a) ** 2 + (north + along * v - b) ** 2
-                if gap < radius**2:
+                if at_most_zero(scratch, radius**2 - gap) > 0.0:
                     total += 15.0 * (radius - math.sqrt(gap))
             east, north = to_east, to_north
+        cost(scratch, length)
         return total
 
 
@@ -91,6 +95,7 @@ class FourBarLinkage(Family):
 
     dimensions = (7,)
     traits = ("failures",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -107,7 +112,7 @@ class FourBarLinkage(Family):
         total = 0.0
         for turn, wanted_east, wanted_north in path:
             east, north = _coupler_point(x, turn)
-            total += (east - wanted_east) ** 2 + (north - wanted_north) ** 2
+            total += squared(scratch, east - wanted_east) + squared(scratch, north - wanted_north)
         return total
 
 
@@ -116,10 +121,11 @@ class GearTrain(Family):
 
     dimensions = (4, 6)
     traits = ("steps",)
+    real = ("integers",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
-        return Instance(12, 60, [vary(rng, 6.931, 0.5)])
+        return Instance(12, 60, [vary(rng, 6.931, 0.5)], step=1)
 
     @staticmethod
     def value(teeth: Floats, reduction: Floats, table: Floats, scratch: Floats) -> float:
@@ -160,6 +166,7 @@ class CoilSpring(Family):
 
     dimensions = (3,)
     traits = ("kinks", "penalty")
+    real = ("constraints",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -171,9 +178,9 @@ class CoilSpring(Family):
         stiffness, strength, surge = limits
         shear = (4.0 * coil**2 - wire * coil) / (strength * wire**3 * (coil - wire + 1e-12))
         violation = (
-            excess(stiffness * wire**4, coil**3 * turns)
-            + excess(shear + 1.0 / (5108.0 * wire**2), 1.0)
-            + excess(coil**2 * turns, surge * wire)
-            + excess(wire + coil, 1.5)
+            excess(scratch, stiffness * wire**4, coil**3 * turns)
+            + excess(scratch, shear + 1.0 / (5108.0 * wire**2), 1.0)
+            + excess(scratch, coil**2 * turns, surge * wire)
+            + excess(scratch, wire + coil, 1.5)
         )
-        return (turns + 2.0) * coil * wire**2 + violation
+        return cost(scratch, (turns + 2.0) * coil * wire**2) + violation

@@ -14,12 +14,6 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 @routine
-def excess(value: float, limit: float) -> float:
-    """By what share of a positive `limit` the value exceeds it, or 0."""
-    return max(value / limit - 1.0, 0.0)
-
-
-@routine
 def insert_sorted(values: Floats, count: int, value: float) -> None:
     """Add `value` to the ascending `values[:count]`."""
     while count > 0 and values[count - 1] > value:

@@ -7,10 +7,8 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
-from affela_assets.problems.applied.numerics import (
-    next_uniform,
-    seed_at,
-)
+from affela_assets.problems.applied.notes import at_most_zero, random_state, squared
+from affela_assets.problems.applied.numerics import next_uniform
 
 
 class FacilityLocation(Family):
@@ -101,6 +99,7 @@ class Appointments(Family):
 
     dimensions = (4, 8, 14)
     traits = ("noise",)
+    real = ("noise",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -109,7 +108,7 @@ class Appointments(Family):
     @staticmethod
     def value(slots: Floats, clinic: Floats, usual: Floats, scratch: Floats) -> float:
         idle_price, absence = clinic
-        state, cost = seed_at(slots), 0.0
+        state, cost = random_state(scratch, slots), 0.0
         for _ in range(24):
             wait = 0.0
             for i in range(len(slots)):  # Lindley's recursion.
@@ -125,6 +124,7 @@ class Radiotherapy(Family):
 
     dimensions = (12, 24, 40)
     traits = ("penalty",)
+    real = ("constraints", "residuals")
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -143,5 +143,8 @@ class Radiotherapy(Family):
             dose = 0.0
             for j in range(len(weights)):
                 dose += doses[cell, j] * weights[j]
-            total += (dose - target) ** 2 if cell < 16 else 0.3 * max(dose - tolerated, 0.0) ** 2
+            if cell < 16:
+                total += squared(scratch, dose - target)
+            else:
+                total += 0.3 * max(at_most_zero(scratch, dose - tolerated), 0.0) ** 2
         return total

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from affela_assets.core.records import Floats
+from affela_assets.problems.applied import notes
 from affela_assets.problems.applied.family import Family, Instance, columns, vary
 
 
@@ -140,6 +141,7 @@ class LensDesign(Family):
 
     dimensions = (2, 4, 6, 8)
     traits = ("failures",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -169,5 +171,5 @@ class LensDesign(Family):
                 bend = math.sqrt(refraction) - ratio * math.sqrt(incidence)
                 up, ahead = ratio * up - bend * c * height, ratio * ahead + bend * (1.0 - c * depth)
                 depth, index = depth - gap, next_index
-            total += (height - depth * up / ahead - focus * tilt) ** 2
+            total += notes.squared(scratch, height - depth * up / ahead - focus * tilt)
         return total

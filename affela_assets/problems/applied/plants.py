@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, vary
+from affela_assets.problems.applied.notes import at_most_zero, cost, zero
 
 
 class ChemicalEquilibrium(Family):
@@ -17,6 +18,7 @@ class ChemicalEquilibrium(Family):
 
     dimensions = (10,)
     traits = ("penalty",)
+    real = ("constraints",)
     SPECIES = (
         *((-6.089, 1, 0, 0), (-17.164, 2, 0, 0), (-34.054, 2, 0, 1), (-5.914, 0, 1, 0)),
         *((-24.721, 0, 2, 0), (-14.986, 1, 1, 0), (-24.1, 0, 1, 1), (-10.708, 0, 0, 1)),
@@ -42,7 +44,10 @@ class ChemicalEquilibrium(Family):
                 nitrogen - n * amount,
                 oxygen - o * amount,
             )
-        return energy - moles * math.log(moles) + 1e3 * (hydrogen**2 + nitrogen**2 + oxygen**2)
+        left = (
+            zero(scratch, hydrogen) ** 2 + zero(scratch, nitrogen) ** 2 + zero(scratch, oxygen) ** 2
+        )
+        return cost(scratch, energy - moles * math.log(moles)) + 1e3 * left
 
 
 class HeatExchangers(Family):
@@ -109,6 +114,7 @@ class PipeNetwork(Family):
 
     dimensions = (6, 12, 24)
     traits = ("steps", "penalty")
+    real = ("constraints", "integers")
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -117,19 +123,22 @@ class PipeNetwork(Family):
         for i in reversed(range(d)):
             flow[feeder[i]] += flow[i + 1]
         friction = 10.67 * length * (flow[1:] / 130) ** 1.852
-        return Instance(1, 15, table=columns(feeder, length, friction, rng.uniform(20, 45, d)))
+        pipes = columns(feeder, length, friction, rng.uniform(20, 45, d))
+        return Instance(1, 15, table=pipes, step=1)
 
     @staticmethod
     def value(sizes: Floats, constants: Floats, pipes: Floats, head: Floats) -> float:
-        cost, head[0] = 0.0, 70.0
+        total, prices, head[0] = 0.0, 0.0, 70.0
         for i in range(len(sizes)):
             feeder, length, friction, needed = pipes[i]
             diameter = 0.05 * math.floor(sizes[i] + 0.5)
             head[i + 1] = head[int(feeder)] - friction / diameter**4.87
-            cost += 1100.0 * length * diameter * math.sqrt(diameter)
-            if head[i + 1] < needed:
-                cost += 1e5 + 2e4 * (needed - head[i + 1])
-        return cost
+            price = 1100.0 * length * diameter * math.sqrt(diameter)
+            total, prices = total + price, prices + price
+            if at_most_zero(head, needed - head[i + 1]) > 0.0:
+                total += 1e5 + 2e4 * (needed - head[i + 1])
+        cost(head, prices)
+        return total
 
 
 class ReservoirRelease(Family):
@@ -137,6 +146,7 @@ class ReservoirRelease(Family):
 
     dimensions = (6, 12, 24, 36)
     traits = ("kinks", "penalty")
+    real = ("constraints",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -146,7 +156,7 @@ class ReservoirRelease(Family):
 
     @staticmethod
     def value(releases: Floats, capacity: Floats, months: Floats, scratch: Floats) -> float:
-        stored, income = 0.6 * capacity[0], 0.0
+        stored, income, fines = 0.6 * capacity[0], 0.0, 0.0
         for t in range(len(releases)):
             inflow, price = months[t]
             released = min(releases[t], stored + inflow)
@@ -154,5 +164,7 @@ class ReservoirRelease(Family):
             head = 0.3 + math.sqrt(0.5 * (stored + after) / capacity[0])
             income += price * head * released * (1.0 - 0.002 * released)
             income -= 20.0 * (releases[t] - released)
+            fines += 20.0 * max(at_most_zero(scratch, releases[t] - stored - inflow), 0.0)
             stored = after
-        return 150.0 * max(0.6 * capacity[0] - stored, 0.0) - income
+        cost(scratch, -income - fines)
+        return 150.0 * max(at_most_zero(scratch, 0.6 * capacity[0] - stored), 0.0) - income

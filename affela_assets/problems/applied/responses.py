@@ -8,6 +8,7 @@ from numpy.random import Generator
 from affela_assets.core.lanes import routine
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, noisy, vary
+from affela_assets.problems.applied.notes import squared
 
 
 @routine
@@ -28,6 +29,7 @@ class SpikingNeuron(Family):
 
     dimensions = (4,)
     traits = ("steps",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -42,7 +44,7 @@ class SpikingNeuron(Family):
         _spike_trace(x, current, trace)
         total = 0.0
         for t in range(len(current)):
-            total += (trace[t] - recorded[0, t]) ** 2
+            total += squared(trace, trace[t] - recorded[0, t])
         return total
 
 
@@ -64,6 +66,7 @@ class Hysteresis(Family):
 
     dimensions = (5,)
     traits = ("failures",)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -80,7 +83,7 @@ class Hysteresis(Family):
             return math.nan
         total = 0.0
         for t in range(1, len(travel)):
-            total += (force[t] - measured[0, t]) ** 2
+            total += squared(force, force[t] - measured[0, t])
         return math.sqrt(total / len(travel))
 
 
@@ -98,6 +101,7 @@ class RecursiveFilter(Family):
     """The output error of a recursive (IIR) model. Unstable ones give enormous values."""
 
     dimensions = (4, 8, 12)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -113,5 +117,5 @@ class RecursiveFilter(Family):
         _filter(x, signal, output)
         total = 0.0
         for t in range(len(signal)):
-            total += (output[t] - measured[0, t]) ** 2
+            total += squared(output, output[t] - measured[0, t])
         return total / len(signal)

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
+from affela_assets.problems.applied.notes import squared
 
 
 class FixedPointFilter(Family):
@@ -14,12 +15,13 @@ class FixedPointFilter(Family):
 
     dimensions = (6, 10, 16)
     traits = ("steps",)
+    real = ("integers",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
         edge, gap = rng.uniform(0.6, 1.6), vary(rng, 4 / d, 0.2)
         omega = np.append(np.linspace(0, edge, 16), np.linspace(edge + gap, math.pi, 32))
-        return Instance(-0.4, 0.8, omega <= edge, np.cos(np.outer(np.arange(d), omega)))
+        return Instance(-0.4, 0.8, omega <= edge, np.cos(np.outer(np.arange(d), omega)), step=2**-9)
 
     @staticmethod
     def value(taps: Floats, wanted: Floats, cosines: Floats, response: Floats) -> float:
@@ -69,6 +71,7 @@ class BlindEqualizer(Family):
     """Taps that undo an unknown echo by restoring the signal's constant modulus (Godard, 1980)."""
 
     dimensions = (4, 8, 16)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -85,7 +88,7 @@ class BlindEqualizer(Family):
             symbol = 0.0
             for j in range(len(taps)):
                 symbol += taps[j] * received[t + j]
-            total += (symbol**2 - 1.0) ** 2
+            total += squared(scratch, symbol**2 - 1.0)
         return total / 64.0
 
 
@@ -117,6 +120,7 @@ class HarmonicElimination(Family):
     """An inverter's switching angles that set the fundamental and cancel d − 1 harmonics."""
 
     dimensions = (3, 5, 9)
+    real = ("residuals",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -131,5 +135,5 @@ class HarmonicElimination(Family):
             amplitude = 0.0
             for j in range(len(angles)):
                 amplitude += voltages[j] * math.cos(order * angles[j])
-            total += (amplitude / order - wanted) ** 2
+            total += squared(scratch, amplitude / order - wanted)
         return total

@@ -1,4 +1,4 @@
-"""Structural and civil design, with constraints as penalties."""
+"""Structural and civil design."""
 
 import math
 
@@ -7,12 +7,8 @@ from numpy.random import Generator
 
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, vary
-from affela_assets.problems.applied.numerics import (
-    cholesky,
-    clamp,
-    excess,
-    solve_lower,
-)
+from affela_assets.problems.applied.notes import cost, excess
+from affela_assets.problems.applied.numerics import cholesky, clamp, solve_lower
 
 
 class WeldedBeam(Family):
@@ -20,6 +16,7 @@ class WeldedBeam(Family):
 
     dimensions = (4,)
     traits = ("kinks", "penalty")
+    real = ("constraints",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -35,15 +32,16 @@ class WeldedBeam(Family):
         shear = math.sqrt(direct**2 + direct * torsion * seam / radius + torsion**2)
         buckling = 4.013 * 30e6 * height * width**3 / (6.0 * span**2)
         violation = (
-            excess(shear, 13_600.0)
-            + excess(6.0 * load * span / (width * height**2), 30_000.0)
-            + excess(4.0 * load * span**3 / (30e6 * height**3 * width), 0.25)
-            + excess(load, buckling * (1.0 - height / (2.0 * span) * math.sqrt(30.0 / 48.0)))
-            + excess(weld, width)
+            excess(scratch, shear, 13_600.0)
+            + excess(scratch, 6.0 * load * span / (width * height**2), 30_000.0)
+            + excess(scratch, 4.0 * load * span**3 / (30e6 * height**3 * width), 0.25)
+            + excess(
+                scratch, load, buckling * (1.0 - height / (2.0 * span) * math.sqrt(30.0 / 48.0))
+            )
+            + excess(scratch, weld, width)
         )
-        return (
-            1.10471 * weld**2 * seam + 0.04811 * height * width * (span + seam) + 20.0 * violation
-        )
+        price = 1.10471 * weld**2 * seam + 0.04811 * height * width * (span + seam)
+        return cost(scratch, price) + 20.0 * violation
 
 
 class PressureVessel(Family):
@@ -51,10 +49,12 @@ class PressureVessel(Family):
 
     dimensions = (4,)
     traits = ("steps", "kinks", "penalty")
+    real = ("constraints", "integers")
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
-        return Instance([0.05, 0.05, 10, 10], [3, 3, 100, 200], vary(rng, [1_296_000, 1], 0.4))
+        duty, step = vary(rng, [1_296_000, 1], 0.4), [1 / 16, 1 / 16, 0, 0]
+        return Instance([0.05, 0.05, 10, 10], [3, 3, 100, 200], duty, step=step)
 
     @staticmethod
     def value(x: Floats, duty: Floats, table: Floats, scratch: Floats) -> float:
@@ -64,11 +64,11 @@ class PressureVessel(Family):
         material = 0.6224 * shell * radius * length + 1.7781 * head * radius**2
         welding = shell**2 * (3.1661 * length + 19.84 * radius)
         violation = (
-            excess(0.0193 * pressure * radius, shell)
-            + excess(0.00954 * pressure * radius, head)
-            + excess(volume, math.pi * radius**2 * (length + 4.0 / 3.0 * radius))
+            excess(scratch, 0.0193 * pressure * radius, shell)
+            + excess(scratch, 0.00954 * pressure * radius, head)
+            + excess(scratch, volume, math.pi * radius**2 * (length + 4.0 / 3.0 * radius))
         )
-        return material + welding + 5e4 * violation
+        return cost(scratch, material + welding) + 5e4 * violation
 
 
 class SteppedCantilever(Family):
@@ -76,6 +76,7 @@ class SteppedCantilever(Family):
 
     dimensions = (4, 10, 20, 40)
     traits = ("penalty",)
+    real = ("constraints",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -90,9 +91,9 @@ class SteppedCantilever(Family):
             width, height, arm = x[2 * i], x[2 * i + 1], span - i * piece
             volume += width * height * piece
             sag += 4.0 * load * (arm**3 - (arm - piece) ** 3) / (2e7 * width * height**3)
-            violation += excess(6.0 * load * arm / (width * height**2), 14_000.0) ** 2
-            violation += excess(height, 20.0 * width) ** 2
-        return volume + 1e6 * (violation + excess(sag, allowed_sag) ** 2)
+            violation += excess(scratch, 6.0 * load * arm / (width * height**2), 14_000.0) ** 2
+            violation += excess(scratch, height, 20.0 * width) ** 2
+        return cost(scratch, volume) + 1e6 * (violation + excess(scratch, sag, allowed_sag) ** 2)
 
 
 class TrussSizing(Family):
@@ -100,6 +101,7 @@ class TrussSizing(Family):
 
     dimensions = (5, 10, 15)
     traits = ("kinks", "penalty")
+    real = ("constraints",)
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
@@ -136,14 +138,14 @@ class TrussSizing(Family):
             for k in range(i + 1, n):
                 shift[i] -= stiffness[k * n + i] * shift[k]
             shift[i] /= stiffness[i * n + i]
-            violation += excess(abs(shift[i]), allowed_sag)
+            violation += excess(scratch, abs(shift[i]), allowed_sag)
         for b in range(len(areas)):
             strain = 0.0
             for i in range(n):
                 strain += bars[b, 1 + i] * shift[i]
-            violation += excess(1e4 * abs(strain), 25.0)
+            violation += excess(scratch, 1e4 * abs(strain), 25.0)
             weight += 0.1 * areas[b] * bars[b, 0]
-        return weight * (1.0 + 2.0 * violation)
+        return cost(scratch, weight) * (1.0 + 2.0 * violation)
 
 
 class SlopeStability(Family):

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field, PositiveInt
 
 from affela_assets.core.errors import InputError, unknown
-from affela_assets.core.records import Floats, ProblemSpec
+from affela_assets.core.records import ConstraintValues, Floats, Kind, ProblemSpec, VariableKind
 from affela_assets.core.seeds import derive_seed
 from affela_assets.problems.identity import lacks_dimension
 from affela_assets.problems.outside.published import PUBLISHED
@@ -26,11 +26,16 @@ class OutsideFunction:
     key: int | str
     dim: int
     family: str
+    kinds: tuple[Kind, ...] = ()
+    instance: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class OutsideProblem:
-    """A `Problem` whose `evaluate` takes the points as rows. What is not finite becomes NaN."""
+    """A `Problem` whose `evaluate` takes the points as rows. What is not finite becomes NaN.
+
+    The fields from `variable_kinds` on are the hooks of `core.protocols`, where it has them.
+    """
 
     name: str
     evaluate: Callable[[Floats], ArrayLike] = field(repr=False)
@@ -38,6 +43,11 @@ class OutsideProblem:
     upper: Floats = field(repr=False)
     f_opt: float | None = None
     x_opt: None = None
+    variable_kinds: Sequence[VariableKind] | None = None
+    constraint_values: Callable[[Floats], Any] | None = field(default=None, repr=False)
+    equality_tolerance: float = ConstraintValues.tolerance
+    residual_values: Callable[[Floats], Any] | None = field(default=None, repr=False)
+    noisy_values: Callable[[Floats, Any], Any] | None = field(default=None, repr=False)
 
     @property
     def dim(self) -> int:
@@ -74,6 +84,7 @@ class OutsideSuite:
     kind: ClassVar[str]
     libraries: ClassVar[tuple[str, ...]]
     only_by_name: ClassVar[tuple[str, ...]] = ()
+    module: ClassVar[str] = ""
 
     def available(self) -> Sequence[OutsideFunction]:
         raise NotImplementedError
@@ -83,7 +94,7 @@ class OutsideSuite:
 
     def __post_init__(self) -> None:
         for library in self.libraries:
-            if find_spec(library) is None:
+            if find_spec(self.module or library) is None:
                 raise InputError(
                     f"the suite {self.kind} needs the package {library}: "
                     'install it with `pip install "affela[peers]"`'
@@ -109,8 +120,14 @@ class OutsideSuite:
     def specs(self, dim: int) -> list[ProblemSpec]:
         if not self.size(dim):
             raise lacks_dimension(f"this choice from {self.kind}", dim, self.dimensions())
-        chosen = self._chosen.items()
-        return [ProblemSpec(name, dim, family=f.family) for name, f in chosen if f.dim == dim]
+        return [self._spec(f) for f in self._chosen.values() if f.dim == dim]
+
+    def _spec(self, function: OutsideFunction) -> ProblemSpec:
+        name = f"{self.kind}_{function.key}_d{function.dim}"
+        return ProblemSpec(name, function.dim, family=function.family)
+
+    def problem_kinds(self, spec: ProblemSpec) -> tuple[Kind, ...]:
+        return self._chosen[spec.problem_id].kinds
 
     def sealed(self, spec: ProblemSpec) -> bool:
         return True
@@ -125,7 +142,7 @@ class OutsideSuite:
     def _chosen(self) -> dict[str, OutsideFunction]:
         """The functions by their problem's id."""
         wanted = {
-            f"{self.kind}_{f.key}_d{f.dim}": f
+            self._spec(f).problem_id: f
             for f in self.available()
             if self.smallest_dim <= f.dim <= self.largest_dim
             and (f.key in self.functions if self.functions else f.key not in self.only_by_name)

@@ -1,9 +1,11 @@
-"""Two suites of the CEC competitions, evaluated by minionpy."""
+"""Three suites of the CEC competitions, evaluated by minionpy and pymoo."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from affela_assets.core.records import Floats, ProblemSpec
 from affela_assets.problems.outside.adapter import OutsideFunction, OutsideProblem, OutsideSuite
 
 # The last two are GTOP's Messenger and Cassini 2 again, and so belong to its families.
@@ -28,6 +30,41 @@ _CEC2011_FAMILIES = {
 def _problem(name: str, theirs: Any) -> OutsideProblem:
     lower, upper = np.array(theirs.get_bounds(), dtype=float).T.copy()
     return OutsideProblem(name, lambda X: theirs(X.tolist()), lower, upper, theirs.get_f_opt())
+
+
+class Cec2006Suite(OutsideSuite):
+    """The 24 constrained problems of Liang et al. (2006). Equalities are met within 1e-4."""
+
+    kind = "cec2006"
+    libraries = ("pymoo",)
+
+    def available(self) -> list[OutsideFunction]:
+        dims = {number: _g(number).n_var for number in range(1, 25)}
+        return [OutsideFunction(n, d, f"cec2006_g{n}", ("constraints",)) for n, d in dims.items()]
+
+    def published_optimum(self, spec: ProblemSpec) -> float | None:
+        """The value at pymoo's best point. No feasible point of g20 is known."""
+        number = int(self._chosen[spec.problem_id].key)
+        return None if number == 20 else float(_g(number).pareto_front().min())
+
+    def load(self, name: str, function: OutsideFunction) -> OutsideProblem:
+        theirs = _g(function.key)
+
+        def outputs(X: Floats, *wanted: str) -> Any:
+            with np.errstate(all="ignore"):
+                return theirs.evaluate(X, return_values_of=list(wanted))
+
+        return OutsideProblem(
+            name,
+            lambda X: outputs(X, "F")[:, 0],
+            *(np.array(end, float) for end in theirs.bounds()),
+            constraint_values=lambda X: outputs(X, "G", "H"),
+            equality_tolerance=1e-4,
+        )
+
+
+def _g(number: int | str) -> Any:
+    return getattr(import_module("pymoo.problems.single.g"), f"G{number}")()
 
 
 class Cec2011Suite(OutsideSuite):

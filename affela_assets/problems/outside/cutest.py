@@ -1,19 +1,20 @@
-"""CUTEst's problems without constraints other than bounds, in optiprofiler's copy of S2MPJ."""
+"""CUTEst's problems, in optiprofiler's copy of S2MPJ."""
 
 import re
 from functools import cache
 
 import numpy as np
 
-from affela_assets.core.records import Floats
+from affela_assets.core.records import Floats, Kind
 from affela_assets.core.seeds import derive_seed
 from affela_assets.problems.outside.adapter import OutsideFunction, OutsideProblem, OutsideSuite
 
 
 class CutestSuite(OutsideSuite):
-    """Each problem at its default size. Names with the same first four letters are one family.
+    """The problems without constraints other than bounds, each at its default size.
 
-    A variable that the problem fixes keeps its place, and has no effect.
+    Names with the same first four letters are one family. A variable that the problem fixes keeps
+    its place, and has no effect.
     """
 
     kind = "cutest"
@@ -24,7 +25,7 @@ class CutestSuite(OutsideSuite):
     )
 
     def available(self) -> list[OutsideFunction]:
-        return _bounded_problems()
+        return _problems(constrained=False)
 
     def load(self, name: str, function: OutsideFunction) -> OutsideProblem:
         from optiprofiler.problem_libs.s2mpj import s2mpj_load
@@ -36,11 +37,29 @@ class CutestSuite(OutsideSuite):
             with np.errstate(all="ignore"):
                 return [theirs.fun(x) for x in np.where(fixed, start, X)]
 
+        def constraints(X: Floats) -> tuple[Floats, Floats]:
+            X = np.where(fixed, start, X)
+            with np.errstate(all="ignore"):
+                return (
+                    np.hstack([X @ theirs.aub.T - theirs.bub, [*map(theirs.cub, X)]]),
+                    np.hstack([X @ theirs.aeq.T - theirs.beq, [*map(theirs.ceq, X)]]),
+                )
+
         lower, upper = np.where(fixed, -np.inf, theirs.xl), np.where(fixed, np.inf, theirs.xu)
-        return OutsideProblem(name, evaluate, *_finite_box(name, start, lower, upper))
+        box, hook = finite_box(name, start, lower, upper), constraints if function.kinds else None
+        return OutsideProblem(name, evaluate, *box, constraint_values=hook)
 
 
-def _finite_box(name: str, start: Floats, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+class ConstrainedCutestSuite(CutestSuite):
+    """CUTEst's problems with linear or nonlinear constraints, and with something to minimise."""
+
+    kind = "cutest_constrained"
+
+    def available(self) -> list[OutsideFunction]:
+        return _problems(constrained=True)
+
+
+def finite_box(name: str, start: Floats, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
     """A missing bound lies 2 to 6 times the start's size, or 1 if it is 0, away from the start."""
     size = np.where(abs(start) > 1e-10, abs(start), 1.0)
     below, above = size * np.random.default_rng(derive_seed(name)).uniform(2, 6, (2, len(start)))
@@ -51,11 +70,15 @@ def _finite_box(name: str, start: Floats, lower: Floats, upper: Floats) -> tuple
 
 
 @cache
-def _bounded_problems() -> list[OutsideFunction]:
+def _problems(constrained: bool) -> list[OutsideFunction]:
     from optiprofiler.problem_libs.s2mpj import s2mpj_collect_info
 
+    kinds: tuple[Kind, ...] = ("constraints",) if constrained else ()
     return [
-        OutsideFunction(name, int(row["dim"]), "cutest_" + re.split(r"\d", name)[0][:4].lower())
+        OutsideFunction(name, int(row["dim"]), f"cutest_{family}", kinds)
         for row in s2mpj_collect_info()
-        if row["ptype"] in ("u", "b") and (name := row["problem_name"])
+        if (row["ptype"] in ("l", "n")) == constrained
+        and not (constrained and row["isfeasibility"])
+        for name in [row["problem_name"]]
+        for family in [re.split(r"\d", name)[0][:4].lower()]
     ]

@@ -1,7 +1,7 @@
 """The `features_<set>` assets: one feature set, on every sample."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from affela_assets.assets.samples.jobs import REPETITION, SharedDesign, read_sha
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.places import at
 from affela_assets.core.protocols import FeatureSet
-from affela_assets.core.records import FeatureBatch, Floats, Ints, SampleBatch
+from affela_assets.core.records import FeatureBatch, Floats, Ints
 from affela_assets.core.seeds import derive_seed
 from affela_assets.encoders.feature_sets import Learned
 from affela_assets.engine.job import Check, Output, Tables, Verdict, Work
@@ -60,14 +60,14 @@ def feature_tables(columns: FeatureColumns) -> tuple[Table, Table]:
 def _on_design(
     columns: FeatureColumns, feature_set: FeatureSet, shared: SharedDesign, seed: int
 ) -> FeatureBatch:
-    batch = SampleBatch(shared.X, shared.Y, shared.lower, shared.upper, seed)
+    batch = shared.batch(seed)
     try:
         return describe(feature_set, batch)
     except (Exception, SystemExit) as error:
         # Go through the batch singly, to name the problem at fault.
         for row, problem_id in enumerate(shared.problem_ids):
             with at(f"feature set {columns.name!r} on problem {problem_id!r}"):
-                describe(feature_set, replace(batch, Y=batch.Y[[row]]))
+                describe(feature_set, batch.alone(row))
         raise AffelaError(
             f"feature set {columns.name!r} on {len(batch.Y)} problems at once, from "
             f"{shared.problem_ids[0]!r}: {type(error).__name__}: {error}"

@@ -54,6 +54,20 @@ class LoggedRuns(Concept[OwnTableKeys]):
                 raise InputError(
                     f"tables.{key}: leave it out, since the logs give problems and runs"
                 )
+        noisy = [
+            r
+            for own in self._logs.runs.values()
+            for runs in own.values()
+            for r in runs
+            if "noisy" in r.problem.suite
+        ]
+        if (lucky := [r for r in noisy if r.lucky]) and (
+            self.study.algorithms or len(lucky) < len(noisy)
+        ):
+            raise InputError(
+                f"tables.coco: {lucky[0].origin} recommends no point under noise, so its log has "
+                "the best that it visited, which cannot be compared with other runs' answers"
+            )
         try:
             distinct([*self.study.algorithms, *self._logs.runs])
         except InputError as error:
@@ -90,13 +104,15 @@ class LoggedRuns(Concept[OwnTableKeys]):
         for problem in sorted(map(self._logs.problems.__getitem__, ids), key=order):
             found.setdefault((problem.suite, problem.spec.dim), []).append(problem.spec)
         layout.listing = dict(found)
-        own = {suite: dict[str, object]() for suite in layout.suites if suite in files.OWN_SUITES}
+        # COCO's own suites need its package, so they are evaluated only if the study asks for that.
+        wanted = files.OWN_SUITES if study.algorithms or study.features else ("bbob", "ma_bbob")
+        own = {suite: dict[str, object]() for suite in layout.suites if suite in wanted}
         layout.sources |= layout.components("suite", "problems", own)
         others = [suite for suite in layout.suites if suite not in own]
         for key in ("algorithms", "features"):
             if others and getattr(study, key):
                 raise InputError(
-                    f"{key}: affela can evaluate the logs' BBOB and MA-BBOB problems, but not "
+                    f"{key}: affela can evaluate the logs' COCO and MA-BBOB problems, but not "
                     f"those of the suite {others[0]!r}"
                 )
 

@@ -13,10 +13,11 @@ from affela_assets.core.records import ProblemSpec
 from affela_assets.formats import coco, ioh_suites, iohprofiler
 from affela_assets.formats.logs import LoggedProblem, LoggedRun
 from affela_assets.frame.wording import listing
+from affela_assets.problems.outside.coco import BEHIND, coco_spec
 from affela_assets.problems.suites import BbobSuite, MaBbobSuite
 from affela_assets.studies.document import Document
 
-OWN_SUITES = ("bbob", "ma_bbob")
+OWN_SUITES = ("bbob", "ma_bbob", *BEHIND)
 """The suites whose logged problems affela can evaluate."""
 _UNNAMED = ("", "algorithm_name", "algorithm", "ALG")  # What the loggers write by default.
 
@@ -115,6 +116,10 @@ def _study_problem(logged: LoggedProblem) -> StudyProblem:
             return StudyProblem("bbob", BbobSuite((function,), (instance,)).specs(dim)[0], True)
         if logged.suite == "ma_bbob":
             return StudyProblem("ma_bbob", MaBbobSuite((instance,)).specs(dim)[0], True)
+    if function in BEHIND.get(logged.suite, ()) and instance >= 1:
+        return StudyProblem(
+            logged.suite, coco_spec(logged.suite, function or 0, instance, dim), True
+        )
     # ioh numbers a user's functions in the order of their wrapping, so only their names last.
     by_name = logged.suite == "ioh"
     suite = "logged" if by_name or logged.suite in OWN_SUITES else logged.suite
@@ -137,5 +142,7 @@ def _summary(runs: Sequence[LoggedRun]) -> str:
 def _remarks(runs: Sequence[LoggedRun]) -> Iterator[str]:
     if any(run.problem.maximize for run in runs):
         yield "maximised values are negated"
+    if any(run.lucky for run in runs):
+        yield "it recommends no point, so as in COCO it is credited with the best that it visited"
     if len({(run.origin, run.problem) for run in runs}) > len({run.problem for run in runs}):
         yield "several folders have this name and the same problems, and count as repeated runs"

@@ -13,7 +13,13 @@ from affela_assets.assets.imports.tables.files import Imported
 from affela_assets.assets.imports.tables.jobs import OWN_SUITE, OwnRowsJob
 from affela_assets.assets.performance.jobs.performance import PERFORMANCE, finite_check, range_check
 from affela_assets.assets.problems.jobs import PROBLEMS, count_check
-from affela_assets.assets.samples.jobs import DESIGNS, SAMPLE_VALUES, sample_checks
+from affela_assets.assets.problems.kinds_table import PROBLEM_KINDS
+from affela_assets.assets.samples.jobs import (
+    DESIGNS,
+    SAMPLE_CONSTRAINTS,
+    SAMPLE_VALUES,
+    sample_checks,
+)
 from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.records import ProblemSpec
@@ -76,7 +82,7 @@ class OwnTables(Concept[OwnTableKeys]):
         own, shards = self._own, self.layout.shards.values()
         for shard in (shard for shard in shards if shard.source is None and not self.layout.runs):
             listed, check = partial(jobs.own_problem_rows, own), count_check(shard)
-            yield OwnRowsJob(shard, "problems", (PROBLEMS,), listed, (check,))
+            yield OwnRowsJob(shard, "problems", (PROBLEMS, PROBLEM_KINDS), listed, (check,))
         for name, tables, rows, checks in self._assets(own):
             yield from (OwnRowsJob(shard, name, tables, rows, checks) for shard in shards)
 
@@ -84,7 +90,7 @@ class OwnTables(Concept[OwnTableKeys]):
         self, own: Imported
     ) -> Iterator[tuple[str, tuple[Table, ...], Callable[[Shard], Tables], tuple[Check, ...]]]:
         if own.samples:
-            tables = SAMPLE_VALUES, DESIGNS
+            tables = SAMPLE_VALUES, DESIGNS, SAMPLE_CONSTRAINTS
             yield "samples", tables, partial(jobs.own_sample_rows, own), sample_checks(None)
         for name, matrix in own.features.items():
             columns = self.layout.feature_sets[name]

@@ -181,9 +181,9 @@ def _samples(sheet: Sheet, entry: SamplesFile, notes: list[str]) -> dict[str, li
     keys = matrices.row_ids(sheet, entry.id)[0]
     repeat = sheet.choose(entry.repetition) if entry.repetition else sheet.find("repetition")
     ids = [sheet.names[key] or str(key + 1) for key in (*keys, repeat) if key is not None]
-    found, said = samples_in(
-        sheet, SampleColumns(entry.objective, entry.coordinates, ids, entry.maximize, skip=())
-    )
+    kinds = entry.categories, entry.inequalities, entry.equalities
+    chosen = SampleColumns(entry.objective, entry.coordinates, ids, entry.maximize, (), (), *kinds)
+    found, said = samples_in(sheet, chosen)
     notes += said
     by_problem: dict[str, list[OwnSample]] = {}
     for sample in sorted(found, key=lambda s: matrices.repeat_order("".join(s.key[len(keys) :]))):
@@ -194,10 +194,13 @@ def _samples(sheet: Sheet, entry: SamplesFile, notes: list[str]) -> dict[str, li
     samples = {}
     for problem, own in by_problem.items():
         with at(f"problem {problem!r}"):
-            bounds = (np.atleast_1d(side).tolist() for side in (entry.lower, entry.upper))
-            corners = box(np.vstack([sample.X for sample in own]), *bounds)
+            lower, upper = (np.atleast_1d(side).tolist() for side in (entry.lower, entry.upper))
+            corners = box(
+                np.vstack([sample.X for sample in own]), lower, upper, own[0].variable_kinds
+            )
         samples[problem] = [
-            ProblemSample(problem, i, s.X, s.y, *corners) for i, s in enumerate(own)
+            ProblemSample(problem, i, s.X, s.y, *corners, s.constraints, s.variable_kinds)
+            for i, s in enumerate(own)
         ]
     return samples
 

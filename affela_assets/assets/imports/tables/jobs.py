@@ -13,6 +13,7 @@ from affela_assets.assets.imports.tables.files import Imported
 from affela_assets.assets.performance.jobs.performance import performance_rows
 from affela_assets.assets.performance.keys import Scoring
 from affela_assets.assets.problems.jobs import PROBLEMS, spec_columns
+from affela_assets.assets.problems.kinds_table import kinds_row, kinds_tables
 from affela_assets.assets.samples.jobs import sample_rows
 from affela_assets.engine.job import Check, Output, Tables, Work
 from affela_assets.formats.matrices import Matrix
@@ -74,11 +75,14 @@ class OwnRowsJob(ShardJob):
 
 
 def own_problem_rows(own: Imported, shard: Shard) -> Tables:
-    rows = [spec_columns(shard, spec) for spec in shard.specs]
+    rows, kinds = [spec_columns(shard, spec) for spec in shard.specs], []
     for row, spec in zip(rows, shard.specs, strict=True):
         for sample in own.samples.get(spec.problem_id, [])[:1]:
             row |= {"lower": sample.lower, "upper": sample.upper}
-    return {"problems": PROBLEMS.from_rows(rows)}
+            if sample.variable_kinds or sample.constraints:
+                variables = sample.variable_kinds or ("real",) * spec.dim
+                kinds.append(kinds_row(spec.problem_id, variables, sample.constraints))
+    return {"problems": PROBLEMS.from_rows(rows), **kinds_tables(kinds)}
 
 
 def own_sample_rows(own: Imported, shard: Shard) -> Tables:

@@ -1,12 +1,13 @@
 """The `measures` asset: each measure of each algorithm on each problem, at every budget."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from affela_assets.assets.performance.jobs.quantiles import QUANTILES, with_scale
 from affela_assets.assets.performance.keys import MeasureKeys, Scoring
 from affela_assets.assets.problems.jobs import PROBLEM_ID, published_keys
 from affela_assets.assets.runs.jobs.runs import runs_asset
@@ -14,13 +15,11 @@ from affela_assets.assets.runs.jobs.tables import ALGORITHM, SEED, StoredRuns
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.places import at
 from affela_assets.core.records import Floats
-from affela_assets.core.seeds import derive_seed
 from affela_assets.core.sizes import parse_size, size_at
 from affela_assets.engine.job import Output, Work
 from affela_assets.frame.layout import Layout, Shard
 from affela_assets.frame.run_settings import RunSettings
 from affela_assets.frame.shard_job import ShardJob
-from affela_assets.measures.fixed_budget import uniform_quantile
 from affela_assets.measures.measure import Measure, PortfolioRuns, RunMeasure, as_losses
 from affela_assets.studies.components import Component
 from affela_assets.studies.keys import Entries
@@ -50,36 +49,6 @@ RUN_MEASURES = Table(
     (PROBLEM_ID, ALGORITHM, SEED, *_MEASURED),
     bulky=True,
 )
-QUANTILES = Table(
-    "uniform_quantiles",
-    "Where uniform sampling gets on each problem, which `scaled_log_precision` scores 0.",
-    (
-        PROBLEM_ID,
-        Column(
-            "quantile", DOUBLE, "The 10% quantile of 1,000 points, on the scale of `runs`.", True
-        ),
-    ),
-)
-
-
-@dataclass(frozen=True)
-class QuantilesJob(ShardJob):
-    version = 1
-    asset = QUANTILES.name
-
-    def tables(self) -> list[Table]:
-        return [QUANTILES]
-
-    def compute(self, work: Work) -> Output:
-        rows = []
-        for spec in self.shard.specs:
-            problem = self.shard.build(spec)
-            with at(self.shard.place(spec)):
-                quantile = uniform_quantile(problem, derive_seed(spec.problem_id, "quantile"))
-            rows.append(
-                {"problem_id": spec.problem_id, "quantile": quantile - (problem.f_opt or 0)}
-            )
-        return {QUANTILES.name: QUANTILES.from_rows(rows)}
 
 
 @dataclass(frozen=True)
@@ -105,13 +74,13 @@ class MeasuresJob(ShardJob):
         return super().inputs() + published_keys([self.shard])
 
     def compute(self, work: Work) -> Output:
-        stored = StoredRuns(work, self.algorithms)
+        every = StoredRuns(work, self.algorithms)
         parts = {table.name: [table.schema.empty_table()] for table in self.tables()}
         for budget in self.budgets:
-            portfolio = stored.at(size_at(budget, self.shard.dim), self.needs("improvements"))
+            stored = every.reaching(checkpoint := size_at(budget, self.shard.dim))
+            portfolio = stored.at(checkpoint, self.needs("improvements"))
             if self.needs("quantile"):
-                quantile = work.read(QUANTILES.name)["quantile"].to_numpy()
-                portfolio = replace(portfolio, quantile=quantile)
+                portfolio = with_scale(portfolio, work, stored.ids)
             for measure in self.measures:
                 labels = {"measure": measure.name, "budget": str(budget)}
                 labels_here = labels | {"checkpoint": portfolio.budget}

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from affela_assets.assets.problems.jobs import PROBLEM_ID
 from affela_assets.assets.runs.jobs.runs import runs_asset
-from affela_assets.assets.runs.jobs.tables import ALGORITHM
+from affela_assets.assets.runs.jobs.tables import ALGORITHM, VIOLATIONS, StoredRuns
 from affela_assets.core.records import Floats, Ints
 from affela_assets.engine.job import Check, Output, Tables, Verdict, Work
 from affela_assets.frame.shard_job import ShardJob
-from affela_assets.measures.relative import Aggregate, score
+from affela_assets.measures.relative import Aggregate, feasibility_first, score
 from affela_assets.warehouse.tables import DOUBLE, Column, Table
 
 PERFORMANCE = Table(
@@ -59,6 +59,8 @@ def finite_check(blocking: bool) -> Check:
     def test(work: Work, tables: Tables) -> Verdict:
         lowest = tables["performance"].group_by("problem_id").aggregate([("mean_best", "min")])
         failed = sorted(row["problem_id"] for row in lowest.to_pylist() if _failed(row))
+        infeasible = (row for row in work.rows(VIOLATIONS.name) if row["violation"] < np.inf)
+        failed = sorted(set(failed).difference(row["problem_id"] for row in infeasible))
         if not failed:
             return Verdict(True, f"each of {len(lowest)} problems has an algorithm to score")
         detail = f"on {len(failed)} problems, such as {failed[0]}, no algorithm has a finite value"
@@ -97,10 +99,15 @@ class PerformanceJob(ShardJob):
         best, _ = self._best(work)
         # A floor applies to a distance from the optimum, so only where the optimum is known.
         known = problems["f_opt"].is_valid().to_numpy()
-        scores = np.empty((2, *best.shape[:2]))
+        scores, ranked = np.empty((2, *best.shape[:2])), best
+        if VIOLATIONS.name in work.tables():
+            missed = StoredRuns(work, self.algorithms).violations(self.checkpoint)
+            order = np.argsort(np.argsort(self.seeds))
+            floored = np.where(known[:, None, None], np.maximum(best, self.floor), best)
+            ranked = feasibility_first(floored, None if missed is None else missed[..., order])
         for rows, floor in ((known, self.floor), (~known, None)):
             if rows.any():
-                scores[:, rows] = score(best[rows], floor, self.aggregate)
+                scores[:, rows] = score(ranked[rows], floor, self.aggregate)
         ids = problems["problem_id"].to_pylist()
         return {"performance": performance_rows(ids, self.algorithms, best, scores)}
 

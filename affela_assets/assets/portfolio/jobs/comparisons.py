@@ -21,7 +21,7 @@ from affela_assets.assets.portfolio.jobs.tables import (
     STANDINGS,
 )
 from affela_assets.core.names import slug
-from affela_assets.core.records import Floats
+from affela_assets.core.records import Bools, Floats
 from affela_assets.engine.job import Job, Output, Work
 from affela_assets.frame.scopes import POOLED, read_problems, run_losses, score_matrix
 from affela_assets.measures import paired, portfolios
@@ -55,6 +55,10 @@ class Scores:
         if len(self.problems) == 1 and runs is not None and np.isfinite(runs).all():
             return runs[0].T
         return paired.family_means(self.losses, self.families)
+
+    def of(self, algorithms: Bools) -> "Scores":
+        runs = None if self.run_losses is None else self.run_losses[:, algorithms]
+        return Scores(self.problems, self.values[:, algorithms], self.losses[:, algorithms], runs)
 
     def by_dimension(self) -> Iterator[tuple[int, "Scores"]]:
         """Those of all the dimensions together, if there are several, and then those of each."""
@@ -132,11 +136,15 @@ class PortfolioJob(Job):
         rows = {table: list[Row]() for table in self.tables()}
         analyses = _standings, _paired_tests, _contributions, _best_portfolios
         for measured, scores in self._scores(work):
-            for place, (dim, own) in enumerate(scores.by_dimension()):
+            ran = ~np.isnan(scores.values).any(axis=0)  # A slow one may stop at a smaller budget.
+            names = list(compress(self.algorithms, ran))
+            for place, (dim, own) in enumerate(
+                scores.of(ran).by_dimension() if len(names) > 1 else ()
+            ):
                 labels = {"suite": self.suite, "dim": dim, **asdict(measured)}
                 labels["reported"] = measured.measure == self.reported and place == 0
                 for found, analysis in zip(rows.values(), analyses, strict=True):
-                    found += (labels | row for row in analysis(own, self.algorithms))
+                    found += (labels | row for row in analysis(own, names))
         return {table.name: table.from_rows(found) for table, found in rows.items()}
 
     def _scores(self, work: Work) -> Iterator[tuple[MeasureAt, Scores]]:

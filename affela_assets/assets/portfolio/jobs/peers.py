@@ -1,12 +1,13 @@
 """The tables `peer_scores` and `peer_gaps`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from affela_assets.assets.performance.jobs.measures import BUDGET, MEASURE, MEASURES, RUN_MEASURES
+from affela_assets.assets.portfolio.keys import PeerGroup
 from affela_assets.core.records import Floats
 from affela_assets.engine.job import Job, Output, Work
 from affela_assets.measures.paired import family_means, paired_interval
@@ -14,10 +15,11 @@ from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import DOUBLE, INTEGER, TEXT, Column, Table
 
 ALL_SEALED, PER_PROBLEM = "all sealed", "best peer per problem"
+ALL_GROUPS, EACH_BEST, EVERY_BUDGET = "all groups", "each one's best", "all"
 _RESAMPLES = 4000
 
 _CASE = (
-    Column("suite", TEXT, f"A suite, or `{ALL_SEALED}` for the sealed problems of them all."),
+    Column("suite", TEXT, f"A suite, a group of them, `{ALL_GROUPS}`, or `{ALL_SEALED}` problems."),
     MEASURE,
     BUDGET,
     Column("families", INTEGER, "How many there are. Each counts once in every mean."),
@@ -71,6 +73,7 @@ class PeerGapsJob(Job):
     partitions: tuple[str, ...]
     algorithm: str
     measure: str
+    groups: Mapping[str, PeerGroup] | None = None
 
     version = 1
 
@@ -85,40 +88,74 @@ class PeerGapsJob(Job):
         return [Key(a, name) for a in ("problems", MEASURES.name) for name in self.partitions]
 
     def compute(self, work: Work) -> Output:
+        import pandas as pd
+
         problems = work.read("problems", ["problem_id", "suite", "family", "sealed"]).to_pandas()
-        runs = work.read(RUN_MEASURES.name).to_pandas()
-        runs = runs[runs.measure == self.measure].merge(problems, on="problem_id")
-        groups = dict(list(runs.groupby("suite")))
-        if runs[runs.sealed].suite.nunique() > 1:
-            groups[ALL_SEALED] = runs[runs.sealed]
-        scores, gaps = list[Any](), list[Any]()
-        for suite, group in groups.items():
-            for budget, own in group.groupby("budget"):
-                labels = {"suite": suite, "measure": self.measure, "budget": budget}
-                *rows, gap = (labels | row for row in self._compare(own))
-                scores, gaps = scores + rows, [*gaps, gap]
+        runs = work.read(RUN_MEASURES.name).to_pandas().merge(problems, on="problem_id")
+        scores, gaps, grouped = list[Any](), list[Any](), list[Any]()
+        for name, part in self._parts(runs):
+            for (measure, budget), own in part.groupby(["measure", "budget"]):
+                if (means := self._family_means(own)) is None:
+                    continue
+                labels = {"suite": name, "measure": measure, "budget": budget}
+                scores += [labels | self._lead(means, peer) for peer in means["loss"].columns[:-1]]
+                best = means["loss"].iloc[:, :-2].mean().idxmin()
+                gaps.append(labels | self._gap(means, best))
+                if name in (self.groups or ()):
+                    kept = means.loc[:, (slice(None), [best, PER_PROBLEM, self.algorithm])]
+                    grouped.append(kept.rename(columns={best: EACH_BEST}))
+        if grouped:  # A family that several groups share still counts once.
+            labels = {"suite": ALL_GROUPS, "measure": self.measure, "budget": EVERY_BUDGET}
+            gaps.append(labels | self._gap(pd.concat(grouped).groupby(level=0).mean(), EACH_BEST))
         return {
             table.name: table.from_rows(rows)
             for table, rows in ((PEER_SCORES, scores), (PEER_GAPS, gaps))
         }
 
-    def _compare(self, runs: Any) -> Iterator[dict[str, Any]]:
-        """A row of `peer_scores` for each peer, and then the row of `peer_gaps`."""
-        runs = runs.sort_values(["problem_id", "algorithm", "seed"])
-        names, families = list(runs.algorithm.unique()), runs.groupby("problem_id").family.first()
+    def _parts(self, runs: Any) -> Iterator[tuple[str, Any]]:
+        """Each suite, by its group's measure. Then the groups or, without any, the sealed."""
+        groups = self.groups or {}
+        measures = {s: g.measure for g in groups.values() for s in g.suites if g.measure}
+        own = runs[runs.measure == runs.suite.map(measures).fillna(self.measure)]
+        yield from own.groupby("suite")
+        if not groups and own[own.sealed].suite.nunique() > 1:
+            yield ALL_SEALED, own[own.sealed]
+        for name, group in groups.items():
+            budgets = [*map(str, group.budgets)] or runs.budget.unique()
+            chosen = runs.suite.isin(group.suites) & runs.budget.isin(budgets)
+            yield name, runs[chosen & (runs.measure == (group.measure or self.measure))]
+
+    def _family_means(self, runs: Any) -> Any:
+        """`value` and `loss` by family: of each peer, the choice per problem, and the algorithm.
+
+        A peer counts if it ran on all the problems. None if there is nothing to compare.
+        """
+        import pandas as pd
+
+        counts = runs.groupby("algorithm").problem_id.nunique()
+        names = list(counts.index[counts == runs.problem_id.nunique()])
+        if self.algorithm not in names or len(names) < 2:
+            return None
+        runs = runs[runs.algorithm.isin(names)].sort_values(["problem_id", "algorithm", "seed"])
+        families = runs.groupby("problem_id").family.first()
         # Values and losses, as [problem, algorithm, seed, 2].
         both = runs[["value", "loss"]].to_numpy().reshape(len(families), len(names), -1, 2)
         own, peers = both[:, at := names.index(self.algorithm)], np.delete(both, at, axis=1)
-        names = [*names[:at], *names[at + 1 :], PER_PROBLEM]
+        names = [*names[:at], *names[at + 1 :], PER_PROBLEM, self.algorithm]
         chosen = (chosen_on_other_seeds(peers[..., 1])[..., None] * peers).sum(axis=1)
         everyone = np.concatenate([peers, chosen[:, None], own[:, None]], axis=1).mean(axis=2)
-        values, losses = family_means(everyone, list(families)).T
-        rows = []
-        for k, peer in enumerate(names):
-            lead = paired_interval(losses[k] - losses[-1])
-            row = {"families": lead.units, "algorithm": self.algorithm, "score": values[-1].mean()}
-            row |= {"peer": peer, "peer_score": values[k].mean(), "lead": lead.mean}
-            rows.append(row | {"low": lead.low, "high": lead.high})
-        best = int(losses[:-2].mean(axis=1).argmin())
-        closed = gap_closed(losses[best] - losses[-1], losses[best] - losses[-2])
-        yield from (*rows, rows[best] | {"per_problem": values[-2].mean()} | closed)
+        means = family_means(everyone, list(families)).transpose(2, 0, 1)
+        frames = (pd.DataFrame(part, np.unique(families), names) for part in means)
+        return pd.concat(frames, axis=1, keys=["value", "loss"])
+
+    def _lead(self, means: Any, peer: str) -> dict[str, Any]:
+        values, losses = means["value"].mean(), means["loss"]
+        lead = paired_interval((losses[peer] - losses[self.algorithm]).to_numpy())
+        row = {"families": lead.units, "algorithm": self.algorithm, "score": values[self.algorithm]}
+        row |= {"peer": peer, "peer_score": values[peer], "lead": lead.mean}
+        return row | {"low": lead.low, "high": lead.high}
+
+    def _gap(self, means: Any, best: str) -> dict[str, Any]:
+        losses, per_problem = means["loss"], means["value"][PER_PROBLEM].mean()
+        leads = ((losses[best] - losses[name]).to_numpy() for name in (self.algorithm, PER_PROBLEM))
+        return self._lead(means, best) | {"per_problem": per_problem} | gap_closed(*leads)

@@ -146,7 +146,7 @@ class Targets:
             raise InputError("kind: it is a number, and cannot be a label")
         if name in _OPTIMA:
             return StoredTarget(name, "problems")
-        algorithms, budget = tuple(sorted(layout.algorithms)), self.section.budget
+        algorithms = layout.sorted_portfolio(scope.partitions, budget := self.section.budget)
         if name in self.measures():
             shards = map(layout.shards.__getitem__, scope.partitions)
             measured = measure_at(name, budget, self.study.performance, layout, shards)

@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from affela_assets.assets.problems.kinds_table import read_kinds
 from affela_assets.assets.runs.jobs.tables import ProblemRuns, run_tables, stored_rows
 from affela_assets.core.names import slug
 from affela_assets.core.places import at
@@ -41,6 +43,7 @@ class RunsJob(ShardJob):
     budget: Budget
     seeds: tuple[int, ...]
     ends: tuple[int, ...] | None = None
+    workarounds: tuple[str, ...] | None = None
 
     version = 1
 
@@ -77,12 +80,14 @@ class RunsJob(ShardJob):
         ]
 
     def compute(self, work: Work) -> Output:
-        algorithm, parts = self.algorithm, []
+        from affela_assets.optimizers.handling import run_on
+
+        algorithm, parts, accepted = self.algorithm, [], self.workarounds or ()
         for spec in self.shard.specs:
-            problem = self.shard.build(spec)
+            problem = self.shard.build(spec, any_kind=True)
             with at(f"algorithm {algorithm.name!r} on problem {spec.problem_id!r}"):
                 for budget in self.budgets():
-                    traces = algorithm.instance.run(problem, budget, self.seeds)
+                    traces = run_on(algorithm.instance, problem, budget, self.seeds, accepted)
                     shape = len(self.seeds), len(budget.checkpoints)
                     best, spent = (
                         np.broadcast_to(a, shape) for a in (traces.best, traces.evaluations)
@@ -93,7 +98,7 @@ class RunsJob(ShardJob):
             return stored_rows(algorithm.name, parts)
 
     def checks(self) -> list[Check]:
-        kept = "No run overspends, and its best value never gets worse."
+        kept = "No run overspends, and only under noise can its best value get worse."
         return [
             Check("budget_kept", kept, self._budget_kept),
             Check("optimum_not_beaten", "No run finds a value below f_opt.", optimum_not_beaten),
@@ -106,12 +111,14 @@ class RunsJob(ShardJob):
             runs[c].to_numpy() for c in ("checkpoint", "evaluations", "best")
         )
         same_run = (checkpoint[1:] > checkpoint[:-1]) & ~np.isin(checkpoint[:-1], self.ends or ())
+        noisy = [name for name, row in read_kinds(work).items() if row["noisy"]]
+        exact = ~pc.is_in(runs["problem_id"], pa.array(noisy, pa.string())).to_numpy()[1:]
         faults = {
             "spent nothing": spent < 1,
             "spent more than their checkpoint": (spent > checkpoint)
             & (not self.budget.generations),
             "spent less than at an earlier checkpoint": same_run & (spent[1:] < spent[:-1]),
-            "lost an earlier best value": same_run & (best[1:] > best[:-1]),
+            "lost an earlier best value": same_run & exact & (best[1:] > best[:-1]),
         }
         found = [f"{rows.sum()} rows {fault}" for fault, rows in faults.items() if rows.any()]
         return Verdict(not found, "; ".join(found) or f"at most {spent.max()} evaluations a run")

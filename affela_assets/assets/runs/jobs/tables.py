@@ -1,6 +1,7 @@
 """The tables of a `runs_<algorithm>` asset: writing them, and reading a portfolio's as arrays."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from affela_assets.assets.problems.jobs import PROBLEM_ID, PUBLISHED_OPTIMA
 from affela_assets.core.errors import InputError
-from affela_assets.core.records import Budget, Improvements, Ints, Traces
+from affela_assets.core.records import Budget, Floats, Improvements, Ints, Traces
 from affela_assets.engine.job import Tables, Work
 from affela_assets.frame.scopes import positions
 from affela_assets.measures.measure import PortfolioRuns
@@ -58,10 +59,23 @@ IMPROVEMENTS = Table(
     ),
     bulky=True,
 )
+VIOLATIONS = Table(
+    "violations",
+    "The rows of `runs` whose answer is infeasible, and whose `best` is therefore infinite.",
+    (
+        PROBLEM_ID,
+        ALGORITHM,
+        SEED,
+        Column("checkpoint", INTEGER, "The budget so far, in the study's unit."),
+        Column("violation", DOUBLE, "By how much the least infeasible point misses a constraint."),
+    ),
+    bulky=True,
+    optional=True,
+)
 
 
 def run_tables(improvements: bool) -> list[Table]:
-    return [RUNS, BEST_POINTS, *[IMPROVEMENTS] * improvements]
+    return [RUNS, BEST_POINTS, *[IMPROVEMENTS] * improvements, VIOLATIONS]
 
 
 @dataclass(frozen=True)
@@ -97,11 +111,19 @@ def stored_rows(algorithm: str, parts: Sequence[ProblemRuns]) -> Tables:
         "x": pa.concat_arrays([_points(part) for part in parts]),
     }
     tables = {RUNS.name: RUNS.conform(runs), BEST_POINTS.name: BEST_POINTS.conform(ends | points)}
+    violation = np.concatenate([_violations(part.traces).ravel() for part in parts])
+    if violation.any():
+        rows = tables[RUNS.name].select(VIOLATIONS.schema.names[:-1])
+        tables[VIOLATIONS.name] = rows.append_column("violation", [violation]).filter(violation > 0)
     if parts[0].budget.improvements:
         lists = pa.concat_tables(map(_improvements, parts))
         traces = {name: lists[name] for name in lists.column_names}
         tables[IMPROVEMENTS.name] = IMPROVEMENTS.conform(ends | traces)
     return tables
+
+
+def _violations(traces: Traces) -> Floats:
+    return np.zeros(traces.best.shape) if traces.violation is None else traces.violation
 
 
 def _points(part: ProblemRuns) -> pa.Array:
@@ -131,7 +153,6 @@ class StoredRuns:
         problems = work.read("problems", ["problem_id", "f_opt"])
         self.ids: list[str] = problems["problem_id"].to_pylist()
         self.algorithms, self.seeds = algorithms, np.unique(self._runs["seed"])
-        self._shape = len(self.ids), len(algorithms), len(self.seeds)
         self._known = problems["f_opt"].is_valid().to_numpy()
         lowest = np.full(len(self.ids), np.inf)
         if PUBLISHED_OPTIMA.name in work.tables():
@@ -151,7 +172,28 @@ class StoredRuns:
             rows["evaluations"].to_numpy(),
         )
         runs = PortfolioRuns(best, spent, checkpoint, self._known, self._optimum)
+        runs = replace(runs, violation=self.violations(checkpoint))
         return replace(runs, improvements=self._steps(checkpoint, spent)) if improvements else runs
+
+    def violations(self, checkpoint: int) -> Floats | None:
+        """None if every run is feasible."""
+        if VIOLATIONS.name not in self._work.tables():
+            return None
+        rows, found = self._work.read(VIOLATIONS.name), np.zeros(self._shape)
+        rows = rows.filter(pc.equal(rows["checkpoint"], checkpoint))
+        found.flat[self._cells(rows)] = rows["violation"].to_numpy()
+        return found
+
+    def reaching(self, checkpoint: int) -> "StoredRuns":
+        """Those of the algorithms that were run so far. All runs still decide the optimum."""
+        ran = self._runs.filter(pc.equal(self._runs["checkpoint"], checkpoint))["algorithm"]
+        names, some = set(ran.unique().to_pylist()), copy(self)
+        some.algorithms = [name for name in self.algorithms if name in names]
+        return some
+
+    @property
+    def _shape(self) -> tuple[int, int, int]:
+        return len(self.ids), len(self.algorithms), len(self.seeds)
 
     def labels(self, cells: Sequence[Ints]) -> dict[str, object]:
         """The columns `problem_id`, `algorithm` and, for a third axis, `seed`."""
@@ -168,6 +210,7 @@ class StoredRuns:
     def _steps(self, checkpoint: int, spent: Ints) -> Improvements:
         """Those of the shortest runs that reach the checkpoint."""
         rows = self._work.read(IMPROVEMENTS.name)
+        rows = rows.filter(pc.field("algorithm").isin(self.algorithms))
         ends, cells = rows["checkpoint"].to_numpy(), self._cells(rows)
         order = np.lexsort((ends, cells))
         order = order[ends[order] >= checkpoint]

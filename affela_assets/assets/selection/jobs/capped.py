@@ -11,11 +11,12 @@ import numpy as np
 
 from affela_assets.assets.performance.jobs.performance import PERFORMANCE
 from affela_assets.assets.runs.jobs.runs import runs_asset
+from affela_assets.assets.runs.jobs.tables import VIOLATIONS
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import Floats, Ints
 from affela_assets.engine.job import Job, Output, Work
 from affela_assets.frame.scopes import Scope, partition_name, positions
-from affela_assets.measures.relative import Aggregate, score
+from affela_assets.measures.relative import Aggregate, feasibility_first, score
 from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import DOUBLE, INTEGER, Column, Table, labelled
 
@@ -45,7 +46,7 @@ def best_within(
 ) -> tuple[Floats, Ints]:
     """Best values and evaluations `[problem, algorithm, seed]`, as far as `column` is in its limit.
 
-    The floor holds where the optimum is known.
+    The floor holds where the optimum is known, and infeasible runs come after all others.
     """
     table = work.read("runs").sort_by("checkpoint")
     seeds, seed = np.unique(table["seed"], return_inverse=True)
@@ -62,7 +63,12 @@ def best_within(
     solved = work.read("problems", ["problem_id", "f_opt"]).drop_null()
     known = positions(solved["problem_id"], ids)
     best[known] = np.maximum(best[known], floor)
-    return best, spent
+    if VIOLATIONS.name not in work.tables():
+        return best, spent
+    keys, violation = VIOLATIONS.schema.names[:-1], np.zeros(best.shape)
+    rows = table.select(keys).to_pandas().merge(work.read(VIOLATIONS.name).to_pandas(), how="left")
+    violation[cells] = rows.violation.fillna(0).to_numpy()[within]
+    return feasibility_first(best, violation), spent
 
 
 @dataclass(frozen=True)

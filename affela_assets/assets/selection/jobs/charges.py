@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from affela_assets.assets.performance.jobs.measures import QUANTILES, MeasureAt
+from affela_assets.assets.performance.jobs.measures import MeasureAt
+from affela_assets.assets.performance.jobs.quantiles import QUANTILES
 from affela_assets.assets.problems.jobs import PROBLEM_ID, published_keys
 from affela_assets.assets.runs.jobs.runs import runs_asset
 from affela_assets.assets.runs.jobs.tables import StoredRuns

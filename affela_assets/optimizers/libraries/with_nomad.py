@@ -1,0 +1,67 @@
+"""NOMAD: mesh adaptive direct search (Audet et al., 2022), with constraints and integers."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from affela_assets.core.records import ConstraintValues
+from affela_assets.optimizers.libraries.counted import CountedObjective, remaining
+from affela_assets.optimizers.libraries.restarted import Library
+from affela_assets.problems.kinds import discrete
+
+_SEEDS = 10_000  # NOMAD steps its generator as often as the seed says.
+_CHOICES = {
+    "direction_type": ["ORTHO N+1 QUAD", "ORTHO N+1 NEG", "ORTHO 2N", "N+1 UNI", "SINGLE"],
+    **dict.fromkeys(
+        ("quad_model_search", "nm_search", "speculative_search", "vns_mads_search"), bool
+    ),
+}
+
+
+class Nomad(Library):
+    """Options are NOMAD's for its polls and searches. It ends the process at a wrong one."""
+
+    libraries = ("PyNomadBBO",)
+    module = "PyNomad"
+    methods: ClassVar[dict[str, dict[str, Any]]] = {"MADS": {}}
+    kinds: ClassVar = {"MADS": ("constraints", "integers")}
+
+    def __init__(self, method: str = "MADS", **options: Any) -> None:
+        super().__init__(method, options)
+        self.accept(list(_CHOICES))
+        for name in options:
+            self.require(name, _CHOICES[name])  # type: ignore[arg-type]
+
+    def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
+        import PyNomad
+
+        whole = discrete(f.host.variable_kinds)
+        upper = np.where(whole, f.host.upper - f.host.lower, 1.0)
+
+        def outputs(x: Any) -> list[float]:
+            """An equality is the inequality that keeps it within the usual tolerance."""
+            y, g, h, _ = f.outputs(np.array(x) / upper)
+            return [y / unit, *g.tolist(), *(abs(h) - ConstraintValues.tolerance).tolist()]
+
+        def evaluate(point: Any) -> int:
+            try:  # No exception may cross the library.
+                found = outputs([point.get_coord(i) for i in range(f.dim)])
+            except BaseException:
+                return 0
+            point.setBBO(" ".join(map(repr, found)).encode())
+            return 1
+
+        drawn = rng.random((2, f.dim))
+        starts = np.where(whole, np.floor(drawn * (upper + 1)), drawn)
+        first, second = (f.outputs(x / upper).y for x in starts)
+        unit = abs(first - second) or 1.0  # Its tolerances are in units of f.
+        x0 = starts[int(second < first)].tolist()
+        settings = {
+            "bb_output_type": "OBJ" + " PB" * (len(outputs(x0)) - 1),
+            "bb_input_type": f"( {' '.join(np.where(whole, 'I', 'R'))} )",
+            "max_bb_eval": remaining(f.host) + 1,
+            "display_degree": 0,
+            "seed": rng.integers(_SEEDS),
+        }
+        lines = [f"{name.upper()} {value}" for name, value in (settings | self.options).items()]
+        PyNomad.optimize(evaluate, x0, [0.0] * f.dim, upper.tolist(), lines)
