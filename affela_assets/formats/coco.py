@@ -1,8 +1,8 @@
 """COCO's logs of one objective, from 2009 on: `.info` indexes with `.dat` and `.tdat` files.
 
 A `.dat` file has a row for each target that was hit, and alone says when. A `.tdat` file has rows
-at fixed evaluations, which fill in between the targets. The values are free of noise. An `.mdat`
-file has the points that a run under noise recommended.
+at fixed evaluations, which fill in between the targets. The values are free of noise. So a noisy
+run is credited with the best point that it visited: `.mdat` files have only noisy values.
 """
 
 from collections import defaultdict
@@ -49,13 +49,10 @@ def _runs(
         raise InputError("this is a log of IOHprofiler's: give it as `iohprofiler`")
     by_target = [lines for _, lines in logs.listed_runs(files, name, "%", len(listed))]
     timed_name = f"{name.removesuffix('.dat')}.tdat"
-    answers_name = f"{name.removesuffix('.dat')}.mdat"
-    by_time, answers = (
-        runs if len(runs := _timed_runs(files, n)) == len(listed) else [[] for _ in listed]
-        for n in (timed_name, answers_name)
-    )
-    for (problem, entry, run), hit_lines, timed_lines, answer_lines in zip(
-        listed, by_target, by_time, answers, strict=True
+    by_time = _timed_runs(files, timed_name)
+    by_time = by_time if len(by_time) == len(listed) else [[] for _ in listed]
+    for (problem, entry, run), hit_lines, timed_lines in zip(
+        listed, by_target, by_time, strict=True
     ):
         hits = logs.columns(name, hit_lines, _BEST)
         timed = logs.columns(timed_name, timed_lines, _BEST)
@@ -68,15 +65,13 @@ def _runs(
         spent = max(run.spent, last)
         if not len(hits):
             continue
-        x, noisy = _best_point(lines[np.lexsort(rows.T)[0]], problem), "noisy" in problem.suite
+        x = _best_point(lines[np.lexsort(rows.T)[0]], problem)
         if "constrained" in problem.suite:
-            rows, x = _feasible_rows(name, hit_lines), None
+            rows = _feasible_rows(name, hit_lines)
             spent = max(spent, int(logs.columns(name, lines, 1)[:, 1].max()))
-        elif noisy and answer_lines:
-            rows = logs.columns(answers_name, answer_lines, _BEST)
         evaluations, best = logs.improvements(rows)
-        found = evaluations, np.maximum(best, 0), spent, x, origin, noisy and not answer_lines
-        yield LoggedRun(entry.keys["algId"], problem, *found)
+        algorithm = entry.keys["algId"]
+        yield LoggedRun(algorithm, problem, evaluations, np.maximum(best, 0), spent, x, origin)
 
 
 def _feasible_rows(name: str, lines: list[str]) -> Floats:

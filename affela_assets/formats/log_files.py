@@ -17,7 +17,7 @@ from affela_assets.core.errors import InputError
 MOST_BYTES = 2 * 2**30  # Of the logs in one archive, unpacked.
 
 _ARCHIVES = (".zip", ".tgz", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz")
-_LOGS = (".json", ".info", ".dat", ".tdat", ".mdat")
+_LOGS = (".json", ".info", ".dat", ".tdat")
 # zipfile raises RuntimeError for a password or a compression that it lacks.
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
 

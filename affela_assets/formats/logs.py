@@ -32,8 +32,7 @@ class LoggedProblem:
 class LoggedRun:
     """One run's improvements, negated if it maximised, and its best point if the log has it.
 
-    `origin` is the folder of its index. A `lucky` run is under noise, and is credited with the best
-    point that it visited, since it recommended none.
+    `origin` is the folder of its index.
     """
 
     algorithm: str
@@ -43,7 +42,6 @@ class LoggedRun:
     spent: int
     x: Floats | None = None
     origin: str = ""
-    lucky: bool = False
 
 
 @dataclass(frozen=True)

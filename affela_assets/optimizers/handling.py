@@ -30,7 +30,7 @@ def handled(optimizer: Any, also: Collection[str] = ()) -> frozenset[str]:
 
 
 def refuse_unhandled(
-    optimizer: Any, also: Collection[str], kinds: Collection[str], problem: str, traced: bool
+    optimizer: Any, also: Collection[str], kinds: Collection[str], problem: str
 ) -> None:
     """Any algorithm can take the sum of the squared residuals."""
     if lacking := sorted(set(kinds) - handled(optimizer, also) - {"residuals"}):
@@ -41,11 +41,6 @@ def refuse_unhandled(
         )
     if getattr(optimizer, "needs_residuals", False) and "residuals" not in kinds:
         raise InputError(f"needs residuals, which {problem} does not have")
-    if traced and "noise" in kinds:
-        raise InputError(
-            f"{problem} is noisy, so a run has an answer at each checkpoint, and no hitting "
-            "times: leave out `targets`, and the measures that need them"
-        )
 
 
 def run_on(
@@ -56,7 +51,7 @@ def run_on(
     workarounds: Collection[str] = (),
 ) -> Traces:
     kinds, name = kinds_of(problem), getattr(problem, "name", "the problem")
-    refuse_unhandled(optimizer, workarounds, kinds, name, budget.improvements)
+    refuse_unhandled(optimizer, workarounds, kinds, name)
     if not (kinds & handled(optimizer, workarounds) and len(seeds)):
         return optimizer.run(problem, budget, seeds)
     runs, marks = [Observed(problem, seed) for seed in seeds], replace(budget, improvements=False)

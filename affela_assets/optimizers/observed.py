@@ -67,7 +67,7 @@ class Observed:
         point = np.array(x, float)
         if point.shape != (self.dim,) or np.isnan(point).any():
             raise InputError(f"recommend takes a point of {self.dim} numbers, not {x!r}")
-        if "noise" in self.kinds:
+        if "noise" in self.kinds and self.evaluations:
             self._recommended.append(_Answer(self.evaluations, 0, 0, self._allowed(point)))
 
     def _allowed(self, X: Floats) -> Floats:
@@ -86,7 +86,13 @@ class Observed:
         return [a._replace(violation=v, y=y) for a, v, y in zip(answers, *true, strict=True)]
 
     def improvements(self) -> list[_Answer]:
-        return [answer for answer in self._best if answer.violation == 0 and answer.y < math.inf]
+        """Each answer that is feasible, and truly better than all before it."""
+        moments = np.unique([answer.evaluations for answer in self._best + self._recommended])
+        found: list[_Answer] = []
+        for moment, answer in zip(moments.tolist(), self.answers(moments), strict=True):
+            if answer.violation == 0 and answer.y < (found[-1].y if found else math.inf):
+                found.append(answer._replace(evaluations=moment))
+        return found
 
 
 def _ranks(outputs: Outputs) -> tuple[list[float], list[float]]:

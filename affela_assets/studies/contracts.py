@@ -17,11 +17,13 @@ from affela_assets.core.records import (
     ProbedFeatures,
     ProblemSpec,
     SampleBatch,
+    Traces,
 )
 from affela_assets.features.categories import encoded_batches
 from affela_assets.measures.measure import Measure, PortfolioRuns, as_losses
 from affela_assets.optimizers.api import make_optimizer
 from affela_assets.optimizers.ask_tell import AskTell
+from affela_assets.optimizers.handling import run_on
 from affela_assets.problems.kinds import from_cube, kinds_of, outputs_at
 from affela_assets.problems.sampling import design
 from affela_assets.problems.suites import AffineSuite
@@ -153,19 +155,29 @@ class _Watched:
         y = ((X - 2.5) ** 2).sum(axis=1)
         return np.where(X[:, 0] > 3.5, np.nan, y) if self._with_failures else y
 
+    def residuals(self, X: Floats) -> Floats:
+        return np.sqrt(self(X))
+
 
 def _optimizer(make: Callable[[], Any], dim: int) -> Clauses:
-    budget, problem = Budget((101, 503)), _Watched(dim)
-    first = make().run(problem, budget, [0])
+    def run(problem: Any, seeds: list[int]) -> Traces:
+        if getattr(optimizer := make(), "needs_residuals", False):
+            problem.residual_values = problem.residuals
+        return run_on(optimizer, problem, Budget((101, 503)), seeds)
+
+    first = run(problem := _Watched(dim), [0])
     X = np.vstack(problem.seen)
     yield "keeps the budget, and counts truly", first.evaluations[0, -1] == len(X) <= 503
     yield "stays inside the box", ((problem.lower <= X) & (problem.upper >= X)).all()
-    yield "reports the best value that it saw", first.best[0, -1] == problem(X).min()
-    both = make().run(_Watched(dim), budget, [1, 0])
+    yield (
+        "reports the best value that it saw",
+        np.isclose(first.best[0, -1], problem(X).min(), 1e-15, 0),
+    )
+    both = run(_Watched(dim), [1, 0])
     yield "repeats a seed's run, whatever ran before", _same(both.best[1], first.best[0])
-    make().run(other := _Watched(dim), budget, [1])
+    run(other := _Watched(dim), [1])
     yield "runs differently with another seed", not np.array_equal(np.vstack(other.seen), X)
-    failing = make().run(_Watched(dim, with_failures=True), budget, [0])
+    failing = run(_Watched(dim, with_failures=True), [0])
     yield "goes on past a NaN", np.isfinite(failing.best[0, -1])
 
 

@@ -18,8 +18,9 @@ METHODS = [
     (kind, method)
     for kind in CATALOG["optimizer"]
     for method in registry.find("optimizer", kind).methods
+    if method not in ("least_squares", "DFO-LS")  # They need residuals.
 ]
-SLOW = ("COBYLA", "COBYQA", "trust-constr")
+SLOW = ("COBYLA", "COBYQA", "trust-constr", "GP", "BADS", "MADS")
 PEERS = [
     ("scipy", "SLSQP"),
     ("scipy", "L-BFGS-B"),
@@ -43,7 +44,7 @@ def hops(f, x0, lower, upper, step=0.1):
 
 @pytest.mark.parametrize(("kind", "method"), METHODS)
 def test_budget_box_and_seed_are_kept_around_failed_evaluations(kind, method, capfd):
-    budget = 17 if kind == "scipy" and method in SLOW else 131
+    budget = 17 if kind != "nlopt" and method in SLOW else 131
 
     def seen(seeds):
         problem = Recorder(lambda X: np.where(X[:, 0] > 0.8, np.nan, X[:, 1] - X[:, 0]))

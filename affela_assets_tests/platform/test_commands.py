@@ -21,9 +21,10 @@ from affela_assets import affine, bbob, ela, load_encoder, optimize
 assert not {"dagster", "torch"} & set(sys.modules)
 """
 NEEDS = {"ioh": {"functions": [1, "Rosenbrock"]}, "ma_bbob": {"instances": [1, 2]}}
-DIMENSIONS = {"cec2011": 6, "cec2022": 10, "gtop": 6}
-# One needs two suites, and the other its own environment; both have tests of their own.
-APART = {"across_suites", "pflacco"}
+DIMENSIONS = {"cec2011": 6, "cec2022": 10, "gtop": 6, "bbob-mixint": 5}
+# One needs two suites, one its own environment, and three take milliseconds an evaluation. All have
+# tests of their own.
+APART = {"across_suites", "pflacco", "nomad", "optuna", "pybads"}
 
 
 class Greedy:

@@ -10,8 +10,7 @@ from affela_assets import optimize
 from affela_assets.core import registry
 from affela_assets.core.errors import InputError
 from affela_assets.core.seeds import derive_seed
-from affela_assets.problems.applied import catalog
-from affela_assets.problems.applied.family import SCRATCH
+from affela_assets.problems.applied import catalog, notes
 
 FAMILIES = catalog.families()
 ADDED_AFTER_THE_DRAW = set()
@@ -30,9 +29,11 @@ def interpreted(problem, x):
     """The family's Python source, which checks its indices, on scratch space full of NaN."""
     size = problem.ints.prod()
     table, constants = problem.floats[:size].reshape(problem.ints), problem.floats[size:]
+    scratch = np.full(notes.SIZE, np.nan)
+    scratch[[notes.COUNT, notes.SCENARIO]] = 0
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
-        return problem.family.value(x, constants, table, np.full(SCRATCH, np.nan))
+        return problem.family.value(x, constants, table, scratch)
 
 
 @pytest.mark.parametrize("name", FAMILIES)

@@ -104,7 +104,7 @@ class Runs(Concept[RunKeys]):
             shards = [s for s in layout.buildable() if reach.covers(s.suite, s.dim)]
             with at(f"algorithms.{name}"):
                 algorithm.check_dimensions({shard.dim for shard in shards})
-                _refuse_unfit(algorithm, workarounds, shards, traced)
+                _refuse_unfit(algorithm, workarounds, shards)
             engine = algorithm.options.get("engine", settings.engine)
             plans = getattr(algorithm.instance, "plans_by_budget", False)
             for shard in shards:
@@ -122,16 +122,14 @@ class Runs(Concept[RunKeys]):
                 yield RunsJob(shard, algorithm, engine, budget, seeds, reruns, workarounds or None)
 
 
-def _refuse_unfit(
-    algorithm: Component, workarounds: tuple[str, ...], shards: list[Shard], traced: bool
-) -> None:
+def _refuse_unfit(algorithm: Component, workarounds: tuple[str, ...], shards: list[Shard]) -> None:
     """A suite that does not state its problems' kinds is refused at its first run."""
     from affela_assets.optimizers.handling import refuse_unhandled
 
     for shard in shards:
         for kinds, problem_id in shard.stated_kinds.items():
             place = f"the problem {problem_id!r} of {shard.suite!r}"
-            refuse_unhandled(algorithm.instance, workarounds, kinds, place, traced)
+            refuse_unhandled(algorithm.instance, workarounds, kinds, place)
 
 
 class EngineAgreement(Concept[AgreementKeys]):

@@ -12,8 +12,6 @@ from affela_assets.optimizers.libraries.counted import CountedObjective
 from affela_assets.problems.kinds import discrete
 
 _STEP = 2.0**-26
-# A descent nears a constraint from outside, so it is given one that lies this far inside the cube.
-_MARGIN = 1e-9
 
 
 def _constraints(outputs: Callable[[Floats], PointOutputs], x0: Floats) -> list[Any]:
@@ -28,30 +26,19 @@ def _constraints(outputs: Callable[[Floats], PointOutputs], x0: Floats) -> list[
 
 
 def descend(f: CountedObjective, x0: Floats, method: str, options: dict[str, Any]) -> None:
-    """The methods' tolerances are absolute, so each output is divided by its steepest slope.
+    """The methods' tolerances are absolute, so f is divided by its steepest slope at the start.
 
-    That is taken at the start, from the points with which SLSQP and COBYQA begin anyway.
+    That comes from the points with which SLSQP and COBYQA begin anyway.
     """
     from scipy import optimize
 
     step = options.get("initial_tr_radius") or options.get("rhobeg") or _STEP
-    x0 = x0 if step == _STEP or step >= 0.5 else step + (1 - 2 * step) * x0
-    outputs = _scaled(f, x0, step)
-    given = {"bounds": [(0, 1)] * f.dim, "constraints": _constraints(outputs, x0)}
-    optimize.minimize(lambda u: outputs(u).y, x0, method=method, options=options, **given)
-
-
-def _scaled(f: CountedObjective, x0: Floats, step: float) -> Callable[[Floats], PointOutputs]:
-    here = f.outputs(x0)
-    near = [f.outputs(x0 + move) for move in np.diag(np.where(x0 + step > 1, -step, step))]
-    slopes = [abs(np.subtract([o[k] for o in near], here[k])).max(axis=0) / step for k in range(3)]
-    y, g, h = (np.where(slope > 0, slope, 1.0) for slope in slopes)
-
-    def outputs(u: Floats) -> PointOutputs:
-        o = f.outputs(u)
-        return PointOutputs(float(o.y / y), o.inequalities / g + _MARGIN, o.equalities / h, o[3])
-
-    return outputs
+    x0 = step + (1 - 2 * step) * x0 if step < 0.5 else x0
+    points = [x0, *(x0 + np.diag(np.where(x0 + step > 1, -step, step)))]
+    here, *near = (f.outputs(point).y for point in points)
+    slope = abs(np.subtract(near, here)).max() / step or 1.0
+    given = {"bounds": [(0, 1)] * f.dim, "constraints": _constraints(f.outputs, x0)}
+    optimize.minimize(lambda u: f.outputs(u).y / slope, x0, method=method, options=options, **given)
 
 
 def evolve(f: CountedObjective, rng: np.random.Generator, options: dict[str, Any]) -> None:

@@ -54,19 +54,10 @@ class LoggedRuns(Concept[OwnTableKeys]):
                 raise InputError(
                     f"tables.{key}: leave it out, since the logs give problems and runs"
                 )
-        noisy = [
-            r
-            for own in self._logs.runs.values()
-            for runs in own.values()
-            for r in runs
-            if "noisy" in r.problem.suite
-        ]
-        if (lucky := [r for r in noisy if r.lucky]) and (
-            self.study.algorithms or len(lucky) < len(noisy)
-        ):
+        if self.study.algorithms and any("noisy" in p.suite for p in self._logs.problems.values()):
             raise InputError(
-                f"tables.coco: {lucky[0].origin} recommends no point under noise, so its log has "
-                "the best that it visited, which cannot be compared with other runs' answers"
+                "algorithms: under noise, COCO's logs credit the best point that a run visited, "
+                "and the study's own runs only their answers, so the two cannot be compared"
             )
         try:
             distinct([*self.study.algorithms, *self._logs.runs])

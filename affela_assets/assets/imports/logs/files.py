@@ -142,7 +142,7 @@ def _summary(runs: Sequence[LoggedRun]) -> str:
 def _remarks(runs: Sequence[LoggedRun]) -> Iterator[str]:
     if any(run.problem.maximize for run in runs):
         yield "maximised values are negated"
-    if any(run.lucky for run in runs):
-        yield "it recommends no point, so as in COCO it is credited with the best that it visited"
+    if any("noisy" in run.problem.suite for run in runs):
+        yield "under noise, COCO credits a run with the best that it visited"
     if len({(run.origin, run.problem) for run in runs}) > len({run.problem for run in runs}):
         yield "several folders have this name and the same problems, and count as repeated runs"
