@@ -30,12 +30,17 @@ class Kernel:
         self.logs = (self.logs + signs * self._steps).clip(-18.0, 5.0)
 
     def squares(self, A: Floats, B: Floats) -> Floats:
-        """The squared distance of each point in `A` to each in `B`, in length scales."""
-        a, b = ((P - A[0]) * ~self.unordered / self.lengths for P in (A, B))
-        squares = np.vecdot(a, a)[:, None] + np.vecdot(b, b) - 2 * a @ b.T
-        for i in np.flatnonzero(self.unordered):
-            squares += (A[:, i, None] != B[:, i]) * (_CATEGORIES_APART / self.lengths[i]) ** 2
-        return np.asarray(np.maximum(squares, 0.0))
+        lengths = self.lengths / np.where(self.unordered, _CATEGORIES_APART, 1)
+        return squared_distances(A, B, lengths, self.unordered)
+
+
+def squared_distances(A: Floats, B: Floats, lengths: Floats, unordered: Bools) -> Floats:
+    """Of each point in `A` to each in `B`, in length scales. Two categories are 1 apart."""
+    a, b = ((P - A[0]) * ~unordered / lengths for P in (A, B))
+    squares = np.vecdot(a, a)[:, None] + np.vecdot(b, b) - 2 * a @ b.T
+    for i in np.flatnonzero(unordered):
+        squares += (A[:, i, None] != B[:, i]) / lengths[i] ** 2
+    return np.asarray(np.maximum(squares, 0.0))
 
 
 def _matern(squares: Floats) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ from affela_assets.solver.stages.hops import NearHop, RedrawHop
 from affela_assets.solver.stages.lshade import Lshade
 from affela_assets.solver.stages.model import Model
 from affela_assets.solver.stages.noise import Estimate, NoiseTest, NoisyCmaes
+from affela_assets.solver.stages.parzen import Parzen
 from affela_assets.solver.stages.polish import Bfgs, Simplex
 from affela_assets.solver.stages.population import PopulationDescent
 from affela_assets.solver.stages.probes import Probe, Survey
@@ -19,6 +20,7 @@ STAGES: list[type[Stage]] = [
     NoisyCmaes,
     Estimate,
     Model,
+    Parzen,
     Survey,
     Probe,
     Restart,
