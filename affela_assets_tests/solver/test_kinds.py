@@ -137,7 +137,9 @@ def tuning(p):
 def test_it_finds_integers_and_categories(budget):
     r = minimize(tuning, SPACE, budget)
     assert r.x == {"n": 37, "kind": None, "rate": pytest.approx(0.3, abs=0.01)}
-    assert ("model" in r.spent) == (budget == 70) and len(np.unique(r.X, axis=0)) == budget
+    assert ("model" if budget == 70 else "parzen") in r.spent and len(
+        np.unique(r.X, axis=0)
+    ) == budget
 
 
 def test_guesses_known_points_and_designs_have_the_kinds():
@@ -183,10 +185,32 @@ def test_under_noise_the_estimate_is_unbiased_and_its_error_is_right():
     assert np.divide(*np.median(found, axis=0)) < 0.85  # It beats the luckiest draw.
 
 
+def test_rare_outliers_are_noticed_and_do_not_become_the_answer():
+    rng, found = np.random.default_rng(0), []
+    for seed in range(15):
+        r = minimize(
+            lambda x: x @ x + rng.standard_cauchy() * (rng.random() < 0.05),
+            [(-2, 3)] * 3,
+            900,
+            seed,
+        )
+        found.append([r.noisy, r.x @ r.x < 1e-3])
+    assert (np.mean(found, axis=0) > 0.85).all()
+
+
+def test_a_jump_in_an_exact_function_is_looked_at_and_is_no_noise():
+    r = minimize(lambda x: x.sum() + 9 * (x[0] < 0.3), BOX, 2000)
+    assert not r.noisy and 1 < r.spent["noise_test"] <= 9
+
+
 @pytest.mark.parametrize("f", [rosen, rugged, lambda x: np.sin(1e14 * x).sum(), lambda x: 1.0])
 def test_a_rough_function_is_not_taken_for_a_noisy_one(f):
     r = minimize(f, BOX, 200)
-    assert not r.noisy and r.fun_stderr is None and len(np.unique(r.X, axis=0)) >= 199
+    assert (
+        not r.noisy
+        and r.fun_stderr is None
+        and len(np.unique(r.X, axis=0)) >= 200 - r.spent["noise_test"]
+    )
 
 
 @pytest.mark.parametrize("n", [3, 16, 50])

@@ -6,7 +6,7 @@ from affela_assets.solver.stages.cmaes import Cmaes
 from affela_assets.solver.stages.hops import NearHop, RedrawHop
 from affela_assets.solver.stages.lshade import Lshade
 from affela_assets.solver.stages.model import Model
-from affela_assets.solver.stages.noise import Estimate, NoiseTest, NoisyCmaes
+from affela_assets.solver.stages.noise import Estimate, NoiseTest, NoisyCmaes, OutlierTest
 from affela_assets.solver.stages.parzen import Parzen
 from affela_assets.solver.stages.polish import Bfgs, Simplex
 from affela_assets.solver.stages.population import PopulationDescent
@@ -17,6 +17,7 @@ from affela_assets.solver.stages.sample import Sample
 STAGES: list[type[Stage]] = [
     Sample,
     NoiseTest,
+    OutlierTest,
     NoisyCmaes,
     Estimate,
     Model,

@@ -6,13 +6,27 @@ from typing import ClassVar
 import numpy as np
 
 from affela_assets.core.records import Floats
+from affela_assets.solver.knowledge import Knowledge
 from affela_assets.solver.stage import Stage
 from affela_assets.solver.stages.cmaes import Cmaes
 from affela_assets.solver.stages.population import LARGEST
+from affela_assets.solver.table import LEARNED
 
 _NEAR = 1e-10
 _SUSPECT, _HEAVY = 1e-7, 1e-3  # Of the spread of the sample's better half.
 _DRAWS, _MOST_RESERVE = 4, 100
+_TWINS, _STEEPEST = 1e-4, 1e3  # A distance in the cube, and a slope in spreads.
+_MOST_SCANNED, _MOST_TRIES = 200, 4
+
+
+def _spread(s: Knowledge) -> float:
+    finite = s.sample_values[s.sample_values < math.inf]
+    return finite.item(len(finite) // 2) / 2 - finite.item(0) / 2
+
+
+def _note_noise(s: Knowledge, is_heavy: bool) -> None:
+    s.noisy, s.reserve = True, min(max(s.planned // 40, 2 * _DRAWS), _MOST_RESERVE, s.left)
+    s.is_averaging = is_heavy and not s.evaluations.form.residuals
 
 
 class NoiseTest(Stage):
@@ -31,8 +45,6 @@ class NoiseTest(Stage):
     def begin(self) -> None:
         s, real = self.known, self.known.evaluations.space.level == 0
         self._x, self._draws = s.sample[0], [s.sample_values.item(0)]
-        finite = s.sample_values[s.sample_values < math.inf]
-        self._spread = finite.item(len(finite) // 2) / 2 - finite.item(0) / 2
         self.turn.repeats = bool(s.said_noisy) or not real.any()
         step = np.maximum(_NEAR, 4 * s.resolution) * np.where(self._x < 0.5, real, -1.0 * real)
         self.propose((self._x + step * (not self.turn.repeats))[None])
@@ -40,14 +52,53 @@ class NoiseTest(Stage):
     def tell(self, y: Floats) -> None:
         s, first = self.known, self._draws[0]
         self._draws += y[y < math.inf].tolist() * self.turn.repeats
-        differs = abs(y[0] - first) > _SUSPECT * self._spread and y[0] < math.inf
+        differs = abs(y[0] - first) > _SUSPECT * _spread(s) and y[0] < math.inf
         if len(y) > 1:
-            s.noisy, s.reserve = True, min(max(s.planned // 40, 2 * _DRAWS), _MOST_RESERVE, s.left)
-            heavy = np.std(self._draws) > _HEAVY * self._spread
-            s.is_averaging = bool(heavy) and not s.evaluations.form.residuals
+            _note_noise(s, bool(np.std(self._draws) > _HEAVY * _spread(s)))
         elif differs or s.said_noisy:
             count, self.turn.repeats = 2 if self.turn.repeats else 1, 1
             self.propose(np.tile(self._x, (count, 1)))
+
+
+class OutlierTest(Stage):
+    """Rare outliers pass the first test. Once, two close points whose values jump are repeated."""
+
+    name, weighed = "noise_test", False
+    _scanned, _is_done = 0, False
+
+    def is_due(self) -> bool:
+        s, table = self.known, self.known.evaluations
+        if self._is_done or s.said_noisy is False or s.reserve or s.typical == -math.inf:
+            return False
+        rows = np.arange(max(self._scanned, s.first), table.table.count)
+        rows = rows[table.status[rows] == LEARNED][-_MOST_SCANNED:]
+        if len(rows) < 2 or s.left < 3 * _DRAWS or s.sample_values[0] == math.inf:
+            return False
+        self._scanned, spread = rows.item(-1), _spread(s)
+        with np.errstate(all="ignore"):
+            jumps = abs(np.diff(table.values(rows)))
+        apart = abs(np.diff(table.space.inward(table.X[rows]), axis=0)).max(axis=1)
+        jumps[(apart > _TWINS) | ~(jumps > spread * (_STEEPEST * apart + _SUSPECT))] = 0
+        jumps[jumps == math.inf] = 0
+        self._pair = rows[jumps.argmax() :][:2]
+        return bool(jumps.any())
+
+    def capacity(self) -> int:
+        return 2
+
+    def begin(self) -> None:
+        table, self.turn.repeats = self.known.evaluations, 1
+        self.propose(table.space.inward(table.X[self._pair]))
+
+    def tell(self, y: Floats) -> None:
+        """Noise is proved only by two values at the very same point, which rounding may miss."""
+        table, again = self.known.evaluations, self.turn.rows[:2]
+        same = (table.X[again] == table.X[self._pair]).all(axis=1)
+        with np.errstate(all="ignore"):
+            change = abs(table.values(again) - table.values(self._pair))[same]
+        self._is_done = same.all() or self.record.starts >= _MOST_TRIES
+        if change[change < math.inf].max(initial=0) > _SUSPECT * _spread(self.known):
+            _note_noise(self.known, True)  # An outlier of any size misleads a descent.
 
 
 class NoisyCmaes(Cmaes):

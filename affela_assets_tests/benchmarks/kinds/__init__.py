@@ -1,1 +1,0 @@
-"""Problems and peers for `bench_kinds`."""
