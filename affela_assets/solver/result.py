@@ -1,6 +1,7 @@
 """What a search found, with a message that claims no more than the evaluations show."""
 
 import math
+import statistics
 from collections import Counter
 from typing import Any
 
@@ -30,7 +31,7 @@ def result_of(
         and len(draws := draws[np.isfinite(draws)]) > 1
         and table.is_feasible(row := table.finished(s.estimate_from).item(0))
     ):
-        best = Best(row, table.X[row].copy(), float(draws.mean()), True)
+        best = Best(row, table.X[row].copy(), statistics.mean(draws.tolist()), True)
     else:
         draws = draws[:0]
     spent = Counter[str]()
@@ -44,7 +45,7 @@ def result_of(
     lines = [f"The best value after {used} is {best.value:.10g}."]
     r.update(noisy=bool(s and (s.reserve or s.estimate_from)), fun_stderr=None)
     if len(draws):
-        r.fun_stderr = float(draws.std(ddof=1) / math.sqrt(len(draws)))
+        r.fun_stderr = statistics.stdev((draws / math.sqrt(len(draws))).tolist())
         estimate = f"{best.value:.6g} ± {r.fun_stderr:.2g}"
         lines = [
             f"f is noisy. After {used}, its value at x is {estimate}, from {len(draws)} new draws."

@@ -130,6 +130,12 @@ class Space:
         U[:, wide] = _squeezed(U[:, wide], centre[wide], scale[wide])
         return np.asarray(np.clip((U - first) / width, 0.0, 1.0))
 
+    def level_at(self, u: Floats) -> Floats:
+        """`level` from this point to the next whole numbers. On a log scale, it shrinks upward."""
+        whole = self.whole[self.free]
+        halfway = np.minimum(u + whole / self.stretch(u) / 2, 1.0)
+        return np.asarray(whole / self.stretch(np.where(whole, halfway, 0.5)))
+
     def snapped(self, U: Floats) -> Floats:
         """Points in the unit cube, with each whole number at the place that `inward` gives it."""
         if not self.level.any():

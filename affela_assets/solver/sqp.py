@@ -36,11 +36,11 @@ Steps = Generator[Floats, Told, None]
 
 
 class Variables(NamedTuple):
-    """Per variable: its first `spacing`, and what `Space` says of it. Categories stay fixed."""
+    """Per variable: its first `spacing`, its `level` as in `Space`, and whether it is `fixed`."""
 
     spacing: Floats
     level: Floats
-    unordered: Bools
+    fixed: Bools
 
 
 def _outputs(outcome: Outcome) -> Floats:
@@ -52,11 +52,14 @@ def _outputs(outcome: Outcome) -> Floats:
 
 
 class Sqp:
-    """`stencil` is the latest point with its neighbours."""
+    """`stencil` is the latest point with its neighbours.
+
+    It ends early if a step to the next whole numbers fails, since their slopes then mislead it.
+    """
 
     def __init__(self, start: Point, variables: Variables, radius: float) -> None:
         assert start.outcome
-        self._moving = moving = np.flatnonzero(~variables.unordered)
+        self._moving = moving = np.flatnonzero(~variables.fixed)
         self._spacing, self._level = variables.spacing[moving], variables.level[moving]
         self._u, self._outcome, self._v = start.u, start.outcome, _outputs(start.outcome)
         self._fits, self._k = len(start.outcome.residuals) > 0, len(start.outcome.residuals) or 1
@@ -65,6 +68,7 @@ class Sqp:
         self._hessian: Floats | None = None
         self._left, self._is_settled = 2**62, False
         self.stencil: list[Point] = []
+        self.integers_are_settled = False
 
     @property
     def point(self) -> Point:
@@ -84,6 +88,8 @@ class Sqp:
             before, fresh = (self._u, self._slopes.copy()), True
             while True:
                 ratio = yield from self._try_step(fresh)
+                if self.integers_are_settled:
+                    return
                 if ratio is None or (ratio <= 0 and not fresh):
                     break
                 fresh &= ratio <= 0
@@ -222,6 +228,9 @@ class Sqp:
         trial = yield from self._corrected(trial, margin)
         gain = merit - self._merit(_outputs(trial.outcome)) if trial.outcome else -math.inf
         if not (ratio := gain / expected) > 0.0:
+            whole = self._level > 0
+            if fresh and 0 < abs(step[whole] / self._level[whole]).max(initial=0) < 1.5:
+                self.integers_are_settled = not whole.all()
             if fresh:
                 self._radius = (0.2 if self._fits else 0.5) * min(length, self._radius)
                 self._slopes = self._exact

@@ -142,6 +142,16 @@ def test_it_finds_integers_and_categories(budget):
     ) == budget
 
 
+@pytest.mark.parametrize("best", [1, 2, 5, 37, 400])
+def test_a_whole_number_on_a_log_scale_is_found_at_any_size(best):
+    def f(p):
+        return np.log(p["n"] / best) ** 2 + (p["rate"] - 0.3) ** 2
+
+    for seed in range(4):
+        r = minimize(f, {"n": Integer(1, 1000, log=True), "rate": Real(0, 1)}, 200, seed)
+        assert r.x == {"n": best, "rate": pytest.approx(0.3, abs=0.001)}
+
+
 def test_guesses_known_points_and_designs_have_the_kinds():
     points, guess = design(SPACE, 30), {"n": 5, "kind": 3.5, "rate": 0.5}
     assert sorted(str(p["kind"]) for p in points) == sorted(["a", "None", "3.5"] * 10)

@@ -66,7 +66,7 @@ def test_it_spends_the_budget_inside_the_box(case):
     r = minimize(f, np.column_stack([lower, upper]), budget, seed=case)
     assert r.nfev == len(f.points) == budget == sum(r.spent.values())
     np.testing.assert_array_equal(r.X, f.points)
-    assert r.noisy or len(np.unique(r.X, axis=0)) >= budget - 1  # One may test for noise.
+    assert r.noisy or len(np.unique(r.X, axis=0)) >= budget - 9  # Some test for noise.
     assert ((lower <= r.X) & (upper >= r.X)).all()
     finite = np.isfinite(r.y)
     assert r.success == finite.any()

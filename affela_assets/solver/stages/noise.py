@@ -75,10 +75,10 @@ class OutlierTest(Stage):
         if len(rows) < 2 or s.left < 3 * _DRAWS or s.sample_values[0] == math.inf:
             return False
         self._scanned, spread = rows.item(-1), _spread(s)
+        apart = abs(np.diff(table.space.inward(table.X[rows]), axis=0)).max(axis=1)
         with np.errstate(all="ignore"):
             jumps = abs(np.diff(table.values(rows)))
-        apart = abs(np.diff(table.space.inward(table.X[rows]), axis=0)).max(axis=1)
-        jumps[(apart > _TWINS) | ~(jumps > spread * (_STEEPEST * apart + _SUSPECT))] = 0
+            jumps[(apart > _TWINS) | ~(jumps > spread * (_STEEPEST * apart + _SUSPECT))] = 0
         jumps[jumps == math.inf] = 0
         self._pair = rows[jumps.argmax() :][:2]
         return bool(jumps.any())

@@ -13,7 +13,7 @@ from affela_assets.core.records import Floats
 from affela_assets.optimizers.stepwise.state import State
 from affela_assets.solver.knowledge import Knowledge
 from affela_assets.solver.polling import BATCH, MixedDescent
-from affela_assets.solver.sqp import Point, Steps, Told, Variables
+from affela_assets.solver.sqp import Point, Steps, Told
 from affela_assets.solver.stage import Stage
 from affela_assets.solver.stages.hops import NearHop, RedrawHop
 from affela_assets.solver.stages.polish import Bfgs
@@ -40,13 +40,9 @@ class Structured(Stage):
         return BATCH * self.known.dim
 
     def start(self, step: float, points: Floats, *values: float) -> None:
-        s, space = self.known, self.known.evaluations.space
+        s = self.known
         spacing = np.maximum(np.sqrt(s.resolution), _NOISY_SPACING * s.noisy)
-        spacing = np.where(space.level > 0, space.level, spacing)
-        self._given, self._told = (
-            (Variables(spacing, space.level, space.unordered), step),
-            list[Told](),
-        )
+        self._given, self._told = (spacing, step), list[Told]()
         self._steps, self._reviewed = None, 0
         self.propose(points[: self.capacity()])
 
@@ -68,7 +64,8 @@ class Structured(Stage):
     def _next_batch(self) -> Floats:
         if self._steps:
             return self._steps.send(self._told[-1])
-        self._descent = MixedDescent(self._told[0].points[0], *self._given)
+        space = self.known.evaluations.space
+        self._descent = MixedDescent(self._told[0].points[0], space, *self._given)
         self._steps = self._descent.steps()
         batch = next(self._steps)
         for told in self._told[1:]:
