@@ -1,10 +1,14 @@
 """NOMAD: mesh adaptive direct search (Audet et al., 2022), with constraints and integers."""
 
+import json
+import sys
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any, ClassVar
 
 import numpy as np
 
 from affela_assets.core.records import ConstraintValues
+from affela_assets.optimizers.libraries import nomad_process
 from affela_assets.optimizers.libraries.counted import CountedObjective, remaining
 from affela_assets.optimizers.libraries.restarted import Library
 from affela_assets.problems.kinds import discrete
@@ -19,7 +23,11 @@ _CHOICES = {
 
 
 class Nomad(Library):
-    """Options are NOMAD's for its polls and searches. It ends the process at a wrong one."""
+    """Options are NOMAD's for its polls and searches.
+
+    Each start has its own process: NOMAD keeps state from one search to the next, and at times
+    crashes, which then only ends that start.
+    """
 
     libraries = ("PyNomadBBO",)
     module = "PyNomad"
@@ -33,8 +41,6 @@ class Nomad(Library):
             self.require(name, _CHOICES[name])  # type: ignore[arg-type]
 
     def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
-        import PyNomad
-
         whole = discrete(f.host.variable_kinds)
         upper = np.where(whole, f.host.upper - f.host.lower, 1.0)
 
@@ -42,14 +48,6 @@ class Nomad(Library):
             """An equality is the inequality that keeps it within the usual tolerance."""
             y, g, h, _ = f.outputs(np.array(x) / upper)
             return [y / unit, *g.tolist(), *(abs(h) - ConstraintValues.tolerance).tolist()]
-
-        def evaluate(point: Any) -> int:
-            try:  # No exception may cross the library.
-                found = outputs([point.get_coord(i) for i in range(f.dim)])
-            except BaseException:
-                return 0
-            point.setBBO(" ".join(map(repr, found)).encode())
-            return 1
 
         drawn = rng.random((2, f.dim))
         starts = np.where(whole, np.floor(drawn * (upper + 1)), drawn)
@@ -64,4 +62,12 @@ class Nomad(Library):
             "seed": rng.integers(_SEEDS),
         }
         lines = [f"{name.upper()} {value}" for name, value in (settings | self.options).items()]
-        PyNomad.optimize(evaluate, x0, [0.0] * f.dim, upper.tolist(), lines)
+        command = sys.executable, "-P", nomad_process.__file__
+        child: Any = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, text=True)
+        with child:
+            try:
+                print(json.dumps([x0, upper.tolist(), lines]), file=child.stdin, flush=True)
+                for line in child.stdout:
+                    print(*outputs(json.loads(line)), file=child.stdin, flush=True)
+            finally:
+                child.kill()
