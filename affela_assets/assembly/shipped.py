@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from affela_assets.assembly import graph
 from affela_assets.assembly.study import StudyPipeline
 from affela_assets.core.errors import AffelaError
@@ -40,6 +42,16 @@ def directory(pipeline: StudyPipeline) -> Path | None:
     if (path := pipeline.folder.results / slug(pipeline.name)) in results.exported(pipeline.folder):
         return path
     return packaged().get(pipeline.name) if names.is_bundled(pipeline.path) else None
+
+
+def seconds_a_partition(pipeline: StudyPipeline) -> tuple[str, dict[str, float]]:
+    """The nearest shipped study that this one is or extends, and the mean of each of its assets."""
+    for path in (pipeline.path, *pipeline.document.extended):
+        if names.is_bundled(path) and (exported := packaged().get(path.stem)):
+            lineage = pq.ParquetFile(exported / "lineage.parquet").read(["asset", "seconds"])
+            means = lineage.group_by("asset").aggregate([("seconds", "mean")]).to_pydict()
+            return path.stem, dict(zip(means["asset"], means["seconds_mean"], strict=True))
+    return "", {}
 
 
 def standing_for(pipeline: StudyPipeline) -> Path | None:

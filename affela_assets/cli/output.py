@@ -13,7 +13,7 @@ from rich.table import Table
 from affela_assets.formats.csv_text import write_csv
 
 # What a partition costs beyond computing it: its checks, its files and its Dagster run.
-RUN_OVERHEAD_SECONDS = 0.5
+RUN_OVERHEAD_SECONDS = 0.15
 
 # Markup is off, since what is printed holds users' names.
 notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -4,27 +4,18 @@ import shlex
 import signal
 import time
 from collections.abc import Sequence
-from contextlib import closing
-from typing import Any
 
 import duckdb
 
 from affela_assets.assembly import graph
+from affela_assets.assembly.claiming import claim
 from affela_assets.assembly.study import StudyPipeline
 from affela_assets.assembly.study_results import StudyResults
 from affela_assets.cli.output import duration, notes, print_findings, print_table
-from affela_assets.cli.progress import RunProgress
 from affela_assets.core.names import identifier
-from affela_assets.defs import history, runner
-from affela_assets.defs.cluster import ClusterWorkers
-from affela_assets.defs.cores import available_cores
-from affela_assets.defs.finishing import claim, conclude
-from affela_assets.defs.instance import close_dead_runs, open_instance
-from affela_assets.defs.launch import Outcome
-from affela_assets.defs.workers import LocalWorkers
+from affela_assets.defs.settled import is_settled
 from affela_assets.frame.concept import Summary
 from affela_assets.warehouse import database
-from affela_assets.warehouse.partitions import Key
 
 _MAX_RESULT_ROWS = 60
 
@@ -43,38 +34,16 @@ def run(
     database.refuse_newer_file(pipeline.folder)
     with pipeline.folder.using(pipeline.name), pipeline.active():
         claim(pipeline, force, replace)
-        with open_instance(pipeline.folder) as instance:
-            outcomes = _materialize(pipeline, instance, workers, scheduler)
-            conclude(pipeline, outcomes, lambda warning: notes.print(f"warning: {warning}"))
-            record = history.update if history.is_edited(pipeline) else history.record_overview
-            record(pipeline, instance)
-    computed = sum(outcome.seconds is not None for outcome in outcomes.values())
+        computed = 0
+        if not is_settled(pipeline) or pipeline.folder.waiting_mark(pipeline.name).exists():
+            from affela_assets.cli.materializing import finish
+
+            computed = finish(pipeline, workers, scheduler)
     notes.print(
         f"{pipeline.name}: computed {computed} partitions and reused "
         f"{len(pipeline.jobs) - computed}, in {duration(time.monotonic() - start)}."
     )
     _show_results(pipeline)
-
-
-def _materialize(
-    pipeline: StudyPipeline, instance: Any, count: int | None, address: str | None
-) -> dict[Key, Outcome]:
-    close_dead_runs(instance, pipeline.folder)
-    history.reconcile(pipeline, instance)
-    if not (pending := history.unfinished(pipeline)):
-        return {}
-    workers: runner.Workers = (
-        ClusterWorkers(pipeline, instance, address, pending)
-        if address
-        else LocalWorkers(pipeline, count or available_cores())
-    )
-    notes.print(f"{pipeline.name}: {len(pending)} of {len(pipeline.inputs)} partitions to do.")
-    progress = RunProgress(pending, workers.capacity() // (2 if address else 1))
-    try:
-        with closing(workers), progress.bar:
-            return runner.run(pipeline, pending, workers, progress)
-    finally:
-        close_dead_runs(instance, pipeline.folder)
 
 
 def _show_results(pipeline: StudyPipeline) -> None:

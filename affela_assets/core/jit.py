@@ -90,7 +90,12 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     """`numba.njit`, cached on disk, without the GIL, and with NumPy's division by zero."""
 
     def declare(function: Any) -> Any:
-        settings: dict[str, Any] = {"error_model": "numpy", "nogil": True, **options}
+        settings: dict[str, Any] = {
+            "error_model": "numpy",
+            "nogil": True,
+            "no_cfunc_wrapper": True,
+            **options,
+        }
         compiled: Any = numba.njit(**settings)(function)
         compiled._cache = _Cache(function)
         return compiled

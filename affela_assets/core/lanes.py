@@ -18,7 +18,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_jitable, register_model
+from numba.extending import lower_builtin, models, register_model
+
+from affela_assets.core.linked import linked
 
 WIDTH = 8
 
@@ -26,8 +28,8 @@ Lanes = Any  # A vector, in annotations.
 
 # Declare functions that only kernels call: `routine` stays a call, `inline` never does. They
 # cannot allocate, so their arrays need no reference counts, which would cost more than their work.
-routine: Any = register_jitable(_nrt=False, error_model="numpy")
-inline: Any = register_jitable(_nrt=False, error_model="numpy", forceinline=True)
+routine: Any = linked()
+inline: Any = linked(forceinline=True)
 
 
 def zeros(rows: int, columns: int, dtype: type = np.float64) -> Any:

@@ -1,12 +1,13 @@
 """Finishing a study in warm workers, for `affela run` and for the asset `overview`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 import dagster as dg
 
+from affela_assets.assembly.claiming import claim
 from affela_assets.assembly.study import StudyPipeline
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
@@ -17,22 +18,7 @@ from affela_assets.defs.events import asset_key
 from affela_assets.defs.instance import WHOLE_STUDY_TAG, close_dead_runs
 from affela_assets.defs.launch import Outcome
 from affela_assets.defs.workers import LocalWorkers
-from affela_assets.engine.planning import require_disk
-from affela_assets.frame.figures import to_draw_again
 from affela_assets.warehouse.partitions import Key
-
-
-def claim(pipeline: StudyPipeline, force: Sequence[str] = (), replace: bool = False) -> None:
-    """From here on the name stands for this file, and the rows of earlier settings have left."""
-    with pipeline.folder.lock("names"):
-        if not replace:
-            pipeline.refuse_taken_name()
-        pipeline.folder.prepare()
-        pipeline.force([*force, *to_draw_again(pipeline)])
-        pipeline.outdate_known_errors()
-        require_disk(pipeline)
-        pipeline.upgrade()
-        pipeline.publish()
 
 
 def conclude(

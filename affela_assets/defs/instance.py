@@ -12,6 +12,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import BaseFileLock, Timeout
 
+from affela_assets.core.yaml_text import load_yaml
 from affela_assets.defs.cores import available_cores
 from affela_assets.warehouse.folder import DataFolder, write_atomically
 
@@ -110,6 +111,13 @@ def _is_alive(folder: DataFolder, token: str) -> bool:
             return False
     except Timeout:
         return True
+
+
+def is_at_rest(instance: dg.DagsterInstance) -> bool:
+    """Whether its record lies in the data folder's files, and has no run that is yet to end."""
+    settings = load_yaml(Path(instance.root_directory, "dagster.yaml").read_text()) or {}
+    is_elsewhere = any(name.endswith("storage") for name in settings)
+    return not is_elsewhere and not instance.get_runs_count(dg.RunsFilter(statuses=UNFINISHED))
 
 
 def close_dead_runs(instance: dg.DagsterInstance, folder: DataFolder) -> None:

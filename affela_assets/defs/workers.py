@@ -1,9 +1,6 @@
 """Warm worker processes on this machine, each materializing one partition at a time."""
 
 import multiprocessing
-import os
-import signal
-import threading
 import warnings
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -14,9 +11,11 @@ from typing import Any
 import dagster as dg
 
 from affela_assets.assembly.study import StudyPipeline
+from affela_assets.defs.connections import keep_open
 from affela_assets.defs.cores import limit_threads
 from affela_assets.defs.instance import open_instance
 from affela_assets.defs.launch import Outcome, launch
+from affela_assets.defs.worker_start import start_worker
 from affela_assets.studies.document import Document
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets.warehouse.partitions import Key
@@ -24,20 +23,13 @@ from affela_assets.warehouse.partitions import Key
 MAX_DEATHS = 3
 
 
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and end when the parent does, however it ends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
-
-
 _pipelines: dict[Path, StudyPipeline] = {}
-_instance = cache(open_instance)
+
+
+@cache
+def _instance(folder: DataFolder) -> dg.DagsterInstance:
+    keep_open(instance := open_instance(folder))
+    return instance
 
 
 def _materialize(document: Document, folder: DataFolder, key: Key, fingerprint: str) -> Outcome:
@@ -47,8 +39,7 @@ def _materialize(document: Document, folder: DataFolder, key: Key, fingerprint: 
     if _pipelines[path].fingerprints.get(key) != fingerprint:
         changed = "a component or a file that the study reads changed during the run; run again"
         return Outcome(error=changed, fatal=True)
-    instance: dg.DagsterInstance = _instance(folder)
-    return launch(_pipelines[path], instance, key)
+    return launch(_pipelines[path], _instance(folder), key)
 
 
 class LocalWorkers:
@@ -66,7 +57,7 @@ class LocalWorkers:
 
     def submit(self, key: Key) -> Future[Any]:
         context = multiprocessing.get_context("spawn")
-        pool = self._idle.pop() if self._idle else ProcessPoolExecutor(1, context, _start_worker)
+        pool = self._idle.pop() if self._idle else ProcessPoolExecutor(1, context, start_worker)
         p = self._pipeline
         try:
             future = pool.submit(_materialize, p.document, p.folder, key, p.fingerprints[key])

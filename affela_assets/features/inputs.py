@@ -70,7 +70,8 @@ def values_at(X: Floats, given: Any) -> Floats:
 def columns_of(X: Floats, categories: Any) -> list[int]:
     columns = list(categories)
     if not all(
-        isinstance(i, Integral) and type(i) is not bool and 0 <= i < X.shape[1] for i in columns
+        isinstance(i, Integral) and type(i) is not bool and 0 <= int(i) < X.shape[1]
+        for i in columns
     ):
         raise InputError(f"categories must list columns from 0 to {X.shape[1] - 1}, not {columns}")
     return sorted(set(columns))

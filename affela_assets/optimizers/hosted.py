@@ -67,7 +67,7 @@ class Host:
         self.finished, self._variables = False, variables
         self._observed = seen = function if isinstance(function, Observed) else None
         self.kinds = seen.kinds if seen else frozenset()
-        every = seen.variable_kinds if seen else ["real"] * len(variables.mask)
+        every: Any = seen.variable_kinds if seen else ["real"] * len(variables.mask)
         self.variable_kinds = tuple(compress(every, variables.mask))
         self._known: dict[bytes, PointOutputs] = {}
         self._free = 0

@@ -70,9 +70,8 @@ class AppliedSuite:
 
     def problem_kinds(self, spec: ProblemSpec) -> tuple[Kind, ...]:
         if self.form == "discretized":
-            return ("integers", "categories")[
-                : 1 + ("categorical" in DISCRETIZED_KINDS[: spec.dim])
-            ]
+            has_categories = "categorical" in DISCRETIZED_KINDS[: spec.dim]
+            return ("integers", "categories") if has_categories else ("integers",)
         real = catalog.families()[str(spec.family)].real
         return real if self.form == "real" else ("noise",) if self.form == "noisy" else ()
 

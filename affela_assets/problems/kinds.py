@@ -13,6 +13,7 @@ _HOOKS: dict[str, Kind] = {
     "residual_values": "residuals",
     "noisy_values": "noise",
 }
+_REAL: tuple[VariableKind, ...] = ("real",)
 _OF_VARIABLES: dict[str, Kind] = {"integer": "integers", "categorical": "categories"}
 
 
@@ -26,7 +27,7 @@ class Outputs(NamedTuple):
 
 def variable_kinds(problem: Problem) -> tuple[VariableKind, ...]:
     if (given := getattr(problem, "variable_kinds", None)) is None:
-        return ("real",) * problem.dim
+        return _REAL * problem.dim
     kinds = tuple(given)
     for kind in set(kinds).difference(get_args(VariableKind)):
         raise unknown("kind of variable", kind, get_args(VariableKind))

@@ -145,8 +145,15 @@ def _search(problem: Observed, options: Solver, budget: int, seed: int) -> None:
         if "constraints" in problem.kinds
     ]
     fits, x0 = "residuals" in problem.kinds, options.x0 and np.subtract(options.x0, offset)
-    given = {"x0": x0, "constraints": constraints, "residuals": fits, "policy": options.policy}
-    search = _ProblemSearch(variables, budget, seed, **given)
+    search = _ProblemSearch(
+        variables,
+        budget,
+        seed,
+        x0=x0,
+        constraints=constraints,
+        residuals=fits,
+        policy=options.policy,
+    )
     while not search.done:
         points = search.ask()
         X = np.reshape([[*point.values()] for point in points], (-1, problem.dim)).astype(float)

@@ -13,6 +13,7 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.records import Floats
 from affela_assets.core.seeds import derive_seed
 from affela_assets.solver.arguments import above
+from affela_assets.solver.first_use import compile_methods
 from affela_assets.solver.outcomes import Entry, Outcome, value_of
 from affela_assets.solver.search import Search
 from affela_assets.solver.workers import Evaluator, Lost, submitting, worker_count
@@ -48,6 +49,8 @@ class Running(Search):
             self._ahead = int(_AHEAD * self._count)
         self._lost, self._stopped = 0, False
         super().__init__(evaluator.form, **search)
+        if max_time is not None:
+            compile_methods()
         self._deadline = time.monotonic() + seconds
         self._reported, self._best = 0, list[int]()
 

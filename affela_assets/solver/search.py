@@ -13,7 +13,7 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.seeds import derive_seed
 from affela_assets.solver.arguments import above, whole
 from affela_assets.solver.evaluations import Evaluations
-from affela_assets.solver.first_use import compile_solver
+from affela_assets.solver.first_use import compile_ahead
 from affela_assets.solver.journal import Journal
 from affela_assets.solver.outcomes import Entry, Form
 from affela_assets.solver.policy import Policy, read_policy
@@ -78,11 +78,12 @@ class Search:
         self._notes: list[str] = []
         self._journal: Journal | None = None
         log = None if journal is None else Journal(journal, form, self.seed)
-        compile_solver()
         self._begin(*nothing)
         if log and not self._replay(log.found.X, log.found.entries):
             self._begin(log.found.X, log.found.entries)
         self._journal = log
+        if scheduler := self._scheduler:
+            compile_ahead(lambda: scheduler.known.typical == -math.inf)
 
     @property
     def done(self) -> bool:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -43,9 +44,10 @@ def sample(n, dim, k):
     return X, values(X, k)
 
 
-def ours(X, y, dialect, groups, blocks=3):
-    """`ela` keeps nothing between calls, so each repeat does all the work."""
-    return cpu_seconds(lambda: ela(X, y, dialect, groups, -5, 5, blocks), repeats=30)
+def ours(X, dialect, groups, blocks=3):
+    """The median of 30 calls, each on a new sample of this shape."""
+    samples = [sample(*X.shape, k) for k in range(SAMPLES, SAMPLES + 30)]
+    return median(cpu_seconds(partial(ela, *s, dialect, groups, -5, 5, blocks)) for s in samples)
 
 
 def pflacco_seconds(X, y, groups):
@@ -70,7 +72,7 @@ def against_peers():
     rows = []
     for work, dim, groups, peer, theirs, asked, target in (
         ("11 groups", 5, ALL, "pflacco", pflacco_seconds, ALL, 1500),
-        ("7 non-cell groups", 10, NON_CELL, "pflacco", pflacco_seconds, NON_CELL, 500),
+        ("7 non-cell groups", 10, NON_CELL, "pflacco", pflacco_seconds, NON_CELL, 600),
         (f"{len(shared)} shared features", 5, their_groups, "orivex", orivex_seconds, shared, 35),
     ):
         samples = [sample(500, dim, k) for k in range(SAMPLES)]
@@ -78,10 +80,10 @@ def against_peers():
         turns = range(1 if peer == "pflacco" else 20)
         pairs = []
         for X, y in samples:
-            own, other = [ours(X, y, "pflacco", groups)], []
+            own, other = [ours(X, "pflacco", groups)], []
             for _ in turns:
                 other.append(theirs(X, y, asked))
-                own.append(ours(X, y, "pflacco", groups))
+                own.append(ours(X, "pflacco", groups))
             pairs.append((min(own), min(other)))
         own, other = (1e3 * median(times) for times in zip(*pairs, strict=True))
         times = (f"{own:.2f}", peer, f"{other:,.1f}")
@@ -97,8 +99,8 @@ def batches():
         ("paper 1's 77", 500, 10, Ela(groups=PAPER_1, blocks=1)),
         ("pflacco's 81", 500, 5, Ela(dialect="pflacco", blocks=3)),
     ):
-        X, y = sample(n, dim, 0)
-        alone = ours(X, y, features.dialect, features.groups, features.blocks)
+        X, _ = sample(n, dim, 0)
+        alone = ours(X, features.dialect, features.groups, features.blocks)
         Y = np.array([values(X, k) for k in range(200)])
         batch = SampleBatch(X, Y, np.full(dim, -5.0), np.full(dim, 5.0))
         together = cpu_seconds(lambda f=features, b=batch: f.compute(b), repeats=2) / len(Y)

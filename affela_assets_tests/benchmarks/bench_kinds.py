@@ -63,7 +63,7 @@ CASES = [
     ("SQP", without_sqp, "Fits", lambda: problems("real", "residuals"), 20, 6),
     ("`model`", without(Model), "Boxes", lambda: problems("box"), 10, 3),
     ("`model`", without(Model), "Mixed", lambda: problems("discretized"), 10, 3),
-    ("`model`", without(Model), "Mixed", lambda: problems("discretized"), 20, 3),
+    ("`parzen`", without(Parzen), "Mixed", lambda: problems("discretized"), 20, 3),
     ("`parzen`", without(Parzen), "Mixed", lambda: problems("discretized"), 100, 3),
     ("`noisy_cmaes`", without(NoisyCmaes), "Noisy", lambda: problems("noisy"), 100, 3),
     ("The test for outliers", without(OutlierTest), "With outliers", with_outliers, 100, 3),

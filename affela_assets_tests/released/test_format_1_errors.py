@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from affela_assets.assembly.claiming import claim
 from affela_assets.assembly.study import open_file
-from affela_assets.defs.finishing import claim
 from affela_assets.warehouse.folder import DataFolder
 
 WRONG = {

@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 from affela_assets import bbob, minimize, open_study, optimize
+from affela_assets.assembly.claiming import claim
 from affela_assets.assembly.study import open_named
-from affela_assets.defs.finishing import claim
 from affela_assets.solver.policy import read_policy
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets_tests.released.test_format_1 import rows

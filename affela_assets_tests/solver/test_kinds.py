@@ -133,11 +133,11 @@ def tuning(p):
     return np.log(p["n"] / 37) ** 2 + {"a": 1, None: 0, 3.5: 2}[p["kind"]] + (p["rate"] - 0.3) ** 2
 
 
-@pytest.mark.parametrize("budget", [70, 300])
+@pytest.mark.parametrize("budget", [45, 300])
 def test_it_finds_integers_and_categories(budget):
     r = minimize(tuning, SPACE, budget)
     assert r.x == {"n": 37, "kind": None, "rate": pytest.approx(0.3, abs=0.01)}
-    assert ("model" if budget == 70 else "parzen") in r.spent and len(
+    assert ("model" if budget == 45 else "parzen") in r.spent and len(
         np.unique(r.X, axis=0)
     ) == budget
 

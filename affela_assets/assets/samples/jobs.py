@@ -260,7 +260,7 @@ class SamplesJob(ShardJob):
     def compute(self, work: Work) -> Output:
         shard, units = self.shard, self._designs()
         scaled: dict[bytes, list[Floats]] = {}
-        samples = []
+        samples: list[Any] = []
         for spec in shard.specs:
             if self.own_designs:
                 units, scaled = self._designs(shard.original_id(spec)), {}

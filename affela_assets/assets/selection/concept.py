@@ -99,7 +99,7 @@ class Selection(Concept[SelectionKeys]):
                 known("feature set", keys.feature_sets, self._views)
                 caps, measured = self._caps(keys, scope), self._measured(section, keys, scope)
                 algorithms = self.layout.sorted_portfolio(
-                    scope.partitions, measured and measured.size
+                    scope.partitions, measured.size if measured else None
                 )
                 if len(algorithms) < 2:
                     raise InputError("needs two or more algorithms on its suites")

@@ -52,7 +52,7 @@ def compile_instance(
 @cache
 def _compiled_value(value: Callable[..., float]) -> Any:
     """A family's machine code. Nothing in Python calls it, so it needs no wrappers."""
-    compiled: Any = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(value)
+    compiled: Any = kernel(_nrt=False, no_cpython_wrapper=True)(value)
     compiled.compile(_SIGNATURE)
     return compiled.overloads[_SIGNATURE.args]
 

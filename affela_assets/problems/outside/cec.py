@@ -57,7 +57,8 @@ class Cec2006Suite(OutsideSuite):
         return OutsideProblem(
             name,
             lambda X: outputs(X, "F")[:, 0],
-            *(np.array(end, float) for end in theirs.bounds()),
+            np.array(theirs.xl, float),
+            np.array(theirs.xu, float),
             constraint_values=lambda X: outputs(X, "G", "H"),
             equality_tolerance=1e-4,
         )

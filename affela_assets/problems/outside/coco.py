@@ -63,7 +63,8 @@ class CocoSuite(OutsideSuite):
         key = self.kind, spec.function_1, spec.instance, spec.dim
         theirs = _problem(*key)
         box = theirs.lower_bounds.copy(), theirs.upper_bounds.copy()
-        given = {"evaluate": lambda X: [*map(theirs, X)]} | self._hooks(theirs, spec)
+        given: dict[str, Any] = {"evaluate": lambda X: [*map(theirs, X)]}
+        given |= self._hooks(theirs, spec)
         return OutsideProblem(
             spec.problem_id, lower=box[0], upper=box[1], f_opt=_optimum(*key), **given
         )

@@ -11,7 +11,7 @@ from affela_assets.solver.stage import Stage
 from affela_assets.solver.table import LEARNED
 
 # Evaluations for each variable. With more, descents do as well at a thousandth of the cost.
-_MOST, _MOST_IF_DISCRETE = 15, 25
+_MOST = 15
 _MOST_VARIABLES, _MOST_ROWS = 30, 2000
 _ROUNDS, _CANDIDATES, _LAST_RESORT = 3, 100, 1e6
 
@@ -21,10 +21,8 @@ class Model(Stage):
 
     @classmethod
     def suits(cls, known: Knowledge) -> bool:
-        table = known.evaluations
-        most = _MOST_IF_DISCRETE if table.space.level.any() else _MOST
-        is_small = known.planned <= most * known.dim and known.dim <= _MOST_VARIABLES
-        return is_small and table.form.is_plain
+        is_small = known.planned <= _MOST * known.dim and known.dim <= _MOST_VARIABLES
+        return is_small and known.evaluations.form.is_plain
 
     def is_due(self) -> bool:
         return self.known.typical > -math.inf and self.record.starts < 2 * self.known.planned

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -80,7 +81,7 @@ def own_problem_rows(own: Imported, shard: Shard) -> Tables:
         for sample in own.samples.get(spec.problem_id, [])[:1]:
             row |= {"lower": sample.lower, "upper": sample.upper}
             if sample.variable_kinds or sample.constraints:
-                variables = sample.variable_kinds or ("real",) * spec.dim
+                variables: Any = sample.variable_kinds or ("real",) * spec.dim
                 kinds.append(kinds_row(spec.problem_id, variables, sample.constraints))
     return {"problems": PROBLEMS.from_rows(rows), **kinds_tables(kinds)}
 

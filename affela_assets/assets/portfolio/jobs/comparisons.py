@@ -136,7 +136,8 @@ class PortfolioJob(Job):
         rows = {table: list[Row]() for table in self.tables()}
         analyses = _standings, _paired_tests, _contributions, _best_portfolios
         for measured, scores in self._scores(work):
-            ran = ~np.isnan(scores.values).any(axis=0)  # A slow one may stop at a smaller budget.
+            # A slow one may stop at a smaller budget.
+            ran = np.isnan(scores.values).sum(axis=0) == 0
             names = list(compress(self.algorithms, ran))
             for place, (dim, own) in enumerate(
                 scores.of(ran).by_dimension() if len(names) > 1 else ()

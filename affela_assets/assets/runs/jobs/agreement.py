@@ -67,7 +67,7 @@ class AgreementJob(Job):
 
         algorithm = self.algorithm
         options = {key: value for key, value in algorithm.options.items() if key != "engine"}
-        problems = [shard.build(*shard.specs) for shard in self.picks]
+        problems = [shard.build(shard.specs[0]) for shard in self.picks]
         with at(f"algorithm {algorithm.name!r}"):
             found = agreement(algorithm.kind, options, problems, self.budget, _SEEDS)
         row = {"algorithm": algorithm.name, "pymoo_runs": found.runs}

@@ -89,9 +89,8 @@ class RunsJob(ShardJob):
                 for budget in self.budgets():
                     traces = run_on(algorithm.instance, problem, budget, self.seeds, accepted)
                     shape = len(self.seeds), len(budget.checkpoints)
-                    best, spent = (
-                        np.broadcast_to(a, shape) for a in (traces.best, traces.evaluations)
-                    )
+                    best = np.broadcast_to(traces.best, shape)
+                    spent = np.broadcast_to(traces.evaluations, shape)
                     traces = replace(traces, best=best, evaluations=spent)
                     parts.append(ProblemRuns(spec.problem_id, self.seeds, budget, traces))
         with at(f"algorithm {algorithm.name!r}"):
