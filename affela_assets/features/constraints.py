@@ -56,7 +56,7 @@ def _described(U: Floats, y: Floats, constraints: ConstraintValues) -> list[Valu
     common: list[Value] = [
         feasible.mean(),
         (feasible != feasible[_nearest(U)]).mean() if n > 1 else "there is only one point",
-        np.corrcoef(ranks).item(1) if varies else "y or the violation is constant",
+        np.asarray(np.corrcoef(ranks))[0, 1] if varies else "y or the violation is constant",
         *(_ideal_share(y, violation, side) for side in (0.5, 0.1)),
         constraints.inequalities.shape[1],
         constraints.equalities.shape[1],

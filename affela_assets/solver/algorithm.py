@@ -88,7 +88,7 @@ class Solver:
     policy: str = "default"
     x0: Points | None = None
 
-    version: ClassVar[int] = 3
+    version: ClassVar[int] = 4
     plans_by_budget: ClassVar[bool] = True
     handles: ClassVar = get_args(Kind)
 
