@@ -12,12 +12,21 @@ from affela_assets.core.names import slug
 from affela_assets.defs import metadata
 from affela_assets.warehouse.partitions import CheckResult, Receipt
 
-Target = asset_check_evaluation.AssetCheckEvaluationTargetMaterializationData
 DATA_VERSION_TAG = "dagster/data_version"
 
 
 def asset_key(pipeline: StudyPipeline, asset: str) -> dg.AssetKey:
     return dg.AssetKey([slug(pipeline.name), asset])
+
+
+def version_of(record: Any) -> str | None:
+    return record and record.asset_materialization.tags.get(DATA_VERSION_TAG)
+
+
+def target_of(record: Any) -> Any:
+    return asset_check_evaluation.AssetCheckEvaluationTargetMaterializationData(
+        storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
+    )
 
 
 def check_fields(result: CheckResult) -> dict[str, Any]:

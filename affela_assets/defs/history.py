@@ -15,7 +15,14 @@ from affela_assets.assembly.study import StudyPipeline, reopened
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
 from affela_assets.defs import overview
-from affela_assets.defs.events import DATA_VERSION_TAG, Target, asset_key, check_fields, evidence
+from affela_assets.defs.events import (
+    DATA_VERSION_TAG,
+    asset_key,
+    check_fields,
+    evidence,
+    target_of,
+    version_of,
+)
 from affela_assets.engine.pipeline import Stage
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets.warehouse.partitions import Key, Receipt
@@ -99,7 +106,7 @@ def _reconcile(
         receipt
         for receipt in receipts
         if receipt.partition in failed
-        or _version(latest.get(receipt.partition)) != receipt.fingerprint
+        or version_of(latest.get(receipt.partition)) != receipt.fingerprint
     ]
     for receipt in unrecorded:
         small = receipt.tables[0].size <= _MOST_PREVIEWED_BYTES
@@ -127,10 +134,6 @@ def _latest(
             break
         found = {str(record.partition_key): record for record in reversed(page)} | found
     return found
-
-
-def _version(record: Any) -> str | None:
-    return record and record.asset_materialization.tags.get(DATA_VERSION_TAG)
 
 
 def _failed(instance: dg.DagsterInstance, asset: dg.AssetKey, stage: Stage) -> set[str]:
@@ -161,9 +164,7 @@ def settle_checks(
                 for last in _latest(instance, asset, [receipt.partition]).values():
                     evaluation = dg.AssetCheckEvaluation(
                         asset,
-                        target_materialization_data=Target(
-                            storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp
-                        ),
+                        target_materialization_data=target_of(last),
                         blocking=check.blocking,
                         partition=receipt.partition,
                         **check_fields(check),

@@ -10,7 +10,7 @@ from affela_assets.assembly import graph, shipped
 from affela_assets.assembly.study import StudyPipeline
 from affela_assets.assembly.study_results import StudyResults, study_results
 from affela_assets.defs import metadata
-from affela_assets.defs.events import DATA_VERSION_TAG, Target, asset_key
+from affela_assets.defs.events import DATA_VERSION_TAG, asset_key, target_of, version_of
 from affela_assets.defs.metadata import as_markdown_text
 from affela_assets.engine.fingerprints import digest
 from affela_assets.frame import figures
@@ -100,10 +100,6 @@ def _last(key: dg.AssetKey, instance: dg.DagsterInstance) -> Any:
     return next(iter(instance.fetch_materializations(key, 1).records), None)
 
 
-def _version(record: Any) -> str | None:
-    return record and record.asset_materialization.tags.get(DATA_VERSION_TAG)
-
-
 def recorded_answer(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> str:
     """As Markdown with its figure, or else nothing."""
     last = _last(asset_key(pipeline, ASSET), instance)
@@ -114,7 +110,7 @@ def recorded_answer(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> st
 def record(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> None:
     """For a study that got its results in another way than by materializing its overview."""
     key, now = asset_key(pipeline, ASSET), state(pipeline)
-    if now.has_results and _version(_last(key, instance)) != now.version:
+    if now.has_results and version_of(_last(key, instance)) != now.version:
         tags = {DATA_VERSION_TAG: now.version}
         made = dg.AssetMaterialization(key, now.status, shown(pipeline, now), tags=tags)
         instance.report_runless_asset_event(made)
@@ -124,9 +120,7 @@ def record(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> None:
 def settle_check(key: dg.AssetKey, now: State, instance: dg.DagsterInstance) -> None:
     """The UI shows the check of the run that was queued last, if that one materialized last."""
     last = _last(key, instance)
-    target = last and Target(
-        storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp
-    )
+    target = last and target_of(last)
     evaluation = dg.AssetCheckEvaluation(
         key, CHECK, target_materialization_data=target, **now.check()
     )
@@ -135,7 +129,7 @@ def settle_check(key: dg.AssetKey, now: State, instance: dg.DagsterInstance) -> 
 
 def withdraw_if_outdated(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> None:
     key = asset_key(pipeline, ASSET)
-    if not (recorded := _version(_last(key, instance))):
+    if not (recorded := version_of(_last(key, instance))):
         return
     now = state(pipeline)
     if recorded != now.version:

@@ -34,6 +34,30 @@ times = []
 minimize(lambda x: times.append(time.process_time()) or rosen(x), [(-2, 3)] * 6, budget=2000)
 print(times[0])
 """
+# Where most of the two papers' hours go.
+SLICES = """
+import time
+import numpy as np
+from affela_assets import affine, optimize
+from affela_assets.selection.selectors.forest import Forest, LightForest
+
+def runs():
+    for k in range(24):
+        problem = affine(k + 1, 7 * k % 24 + 1, 0.4, 1, 5)
+        for kind in ("ga", "de", "pso", "es", "cmaes"):
+            optimize(problem, kind, evaluations=10_000, seeds=range(10), population=20)
+
+X = np.random.default_rng(0).random((8000, 40))
+losses = np.sin(5 * X[:, :5] + X[:, 5:10])
+def forest(model):
+    return lambda: model.predict(X[:6000], losses[:6000], X[6000:], [], 0)
+
+for work in runs, forest(LightForest(400)), forest(Forest(50)):
+    work()
+    start = time.process_time()
+    work()
+    print(time.process_time() - start)
+"""
 
 
 def cpu_of_children():
@@ -87,6 +111,9 @@ class Release:
         yield "The README's `minimize`, the first time, CPU", cpu
         yield "Its first evaluation, CPU", float(first)
         yield "A first answer of `affela plan` on an extension of paper 1", self.first_answer()
+        slices = "paper 2's runs", "forward selection's forests", "the predictions' forests"
+        for work, seconds in zip(slices, self.time("-c", SLICES)[2].split(), strict=True):
+            yield f"A slice of {work}, CPU", float(seconds)
 
 
 def main(root, commit):
