@@ -7,6 +7,7 @@ the table can be read in one way.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
@@ -140,8 +141,11 @@ def samples_in(sheet: Sheet, chosen: SampleColumns) -> tuple[list[OwnSample], li
 
 
 def _places(sheet: Sheet, column: int) -> Floats:
-    """Letter case does not tell categories apart. An empty cell is missing."""
-    cells = np.char.lower(sheet.texts(column)) if sheet.is_text(column) else sheet.numbers(column)
+    """Letter case and the coding of accents tell no categories apart. An empty cell is missing."""
+    if sheet.is_text(column):
+        cells = np.array([normalize("NFKC", text).casefold() for text in sheet.texts(column)])
+    else:
+        cells = sheet.numbers(column)
     filled, places = (cells == cells) & (cells != ""), np.full(len(cells), np.nan)
     places[filled] = np.unique(cells[filled], return_inverse=True)[1]
     return places

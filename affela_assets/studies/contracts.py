@@ -229,6 +229,9 @@ def _measure(make: Callable[[], Any], dim: int) -> Clauses:
     )
     yield "leaves its input as it was", _same(seen, best)
     losses = as_losses(make(), values)
+    if (losses[:, 0] == losses[:, 1]).all():  # It may count only the runs that fail.
+        best[:, 1] = np.inf
+        losses = as_losses(make(), np.asarray(make().values(PortfolioRuns(best, *given)), float))
     yield "prefers the runs that are better throughout", (losses[:, 0] < losses[:, 1]).all()
 
 

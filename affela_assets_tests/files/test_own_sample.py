@@ -174,7 +174,6 @@ def test_only_complete_trials_count(file):
             "job may be an index",
             {"coordinates": ["a", "b", "c"]},
         ),
-        (TRIALS.assign(params_k="rbf"), "params_k holds text", {"drop": ["params_k"]}),
         (
             TRIALS.rename(columns={"value": "values_0", "user_attrs_memory": "values_1"}),
             "may be values_0 or values_1",

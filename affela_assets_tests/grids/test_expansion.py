@@ -126,7 +126,7 @@ def test_a_learned_set_follows_the_grid_of_its_encoder(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"against_peers": "climber"}, r"against_peers: 'climber' has a grid.*climber\(step=0.5\)"),
+        ({"against_peers": "climber"}, r"algorithm: 'climber' has a grid.*climber\(step=0.5\)"),
         (
             {"measures": {"aocc": {"grid": {"floor": [0.1]}}}, "selection": {"target": "aocc"}},
             "selection.target: 'aocc' has a grid",

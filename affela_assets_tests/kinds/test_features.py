@@ -80,6 +80,11 @@ def test_wrong_columns_are_refused(given, message):
     [
         (FRAME, {}, ["--category", "kind"]),
         (FRAME, {"sep": ";", "decimal": ","}, ["--category", "KIND"]),
+        (
+            FRAME.assign(kind=FRAME.kind + np.where(X[:, 0] < 0.5, "\u00e9", "e\u0301")),
+            {},
+            ["--category", "kind"],
+        ),
         (FRAME.assign(kind=10 * X[:, 2]), {}, ["--category", "kind"]),
         (FRAME.assign(kind=np.where(X[:, 0] < 0.5, FRAME.kind, FRAME.kind.str.upper())), {}, []),
     ],

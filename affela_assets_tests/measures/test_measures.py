@@ -88,7 +88,10 @@ class TestEveryMeasure:
         losses = as_losses(measure, measure.values(portfolio(values)[0]))
         assert isinstance(measure, Measure)
         assert np.isfinite(losses).all()
-        assert (losses[:, 0] < losses[:, 2]).all()
+        if kind == "feasible_share":  # One run of the slowest fails, on the second problem.
+            assert (losses[:, 2] - losses[:, 0]).tolist() == [0, 0.25]
+        else:
+            assert (losses[:, 0] < losses[:, 2]).all()
 
     def test_it_measures_from_the_best_value_known(self, kind, values):
         values = np.round(values * 2**20) / 2**20

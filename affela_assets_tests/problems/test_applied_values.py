@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from affela_assets.problems.applied.catalog import families
-from affela_assets.problems.applied.family import SCRATCH
+from affela_assets.problems.applied.notes import SIZE
 from affela_assets.problems.applied.numerics import next_uniform, seed_at
 
 FAMILIES = families()
@@ -17,7 +17,7 @@ FAMILIES = families()
 
 def value(name, x, constants=(), table=((),)):
     arrays = (np.array(numbers, dtype=float) for numbers in (x, constants, table))
-    return FAMILIES[name].value(*arrays, np.zeros(SCRATCH))
+    return FAMILIES[name].value(*arrays, np.zeros(SIZE))
 
 
 def drawn(name, d):
