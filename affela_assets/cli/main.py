@@ -1,5 +1,6 @@
 """The `affela` command. Each subcommand imports what it needs when called, so help is instant."""
 
+import atexit
 import gc
 import sys
 import warnings
@@ -293,6 +294,7 @@ def _plain_warning(message: Warning | str, *where: Any, **more: Any) -> str:
 
 def main() -> None:
     gc.set_threshold(50_000)  # At the default, collecting takes a fifth of the imports' time.
+    atexit.register(gc.freeze)  # Spares the collection at exit, a tenth of a short command.
     warnings.formatwarning = _plain_warning
     try:
         app()
