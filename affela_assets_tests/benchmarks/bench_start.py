@@ -6,14 +6,17 @@ import resource
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import suppress
+
+import numpy as np
 
 from affela_assets.core.yaml_text import dump_yaml
 from affela_assets_tests.benchmarks.runs import workspace
 from affela_assets_tests.benchmarks.timing import show
 from affela_assets_tests.platform.harness import ROOT
 
-EARLIER = "059ed06"
+EARLIER, ROUNDS = "059ed06", 2  # The least time of the rounds counts.
 ADOPT_ORPHANS = 36  # Linux's PR_SET_CHILD_SUBREAPER, so that every process's time is counted.
 TINY = {
     "dimensions": [2],
@@ -121,11 +124,13 @@ def main(root, commit):
     (earlier := root / "source").mkdir()
     archive = subprocess.check_output(["git", "archive", commit, "affela_assets"], cwd=ROOT)
     subprocess.run(["tar", "x"], input=archive, cwd=earlier, check=True)
-    pairs = Release(ROOT, root / "now").figures(), Release(earlier, root / "then").figures()
-    rows = [
-        (work, f"{now:.1f}", f"{then:.1f}", f"{now / then:.2f}")
-        for (work, now), (_, then) in zip(*pairs, strict=True)
-    ]
+    seconds = defaultdict(list)
+    for turn in range(ROUNDS):
+        now, then = Release(ROOT, root / f"now{turn}"), Release(earlier, root / f"then{turn}")
+        for (work, own), (_, other) in zip(now.figures(), then.figures(), strict=True):
+            seconds[work].append((own, other))
+    least = {work: np.min(pairs, axis=0) for work, pairs in seconds.items()}
+    rows = [(work, f"{a:.1f}", f"{b:.1f}", f"{a / b:.2f}") for work, (a, b) in least.items()]
     show("Seconds", ("Work", "Now", f"At {commit}", "Ratio"), rows)
 
 

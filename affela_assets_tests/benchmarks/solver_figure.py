@@ -1,4 +1,4 @@
-"""Draws docs/solver.png from the tables of `minimize_vs_peers`."""
+"""Draws docs/solver.png and docs/solver-kinds.png from the shipped tables."""
 
 from affela_assets.assembly.study import open_results
 from affela_assets.assembly.study_results import study_results
@@ -19,3 +19,7 @@ if __name__ == "__main__":
         rows = results.rows(FIGURES[0]).query("budget != '20d'").assign(measure="score")
     chart = FIGURES[0].draw(rows) | {"data": {"values": charts.records(rows)}, "title": TITLE}
     (ROOT / "docs/solver.png").write_bytes(drawing.to_png(charts.styled(chart, rows, {})))
+    with study_results(open_results("minimize_beyond_boxes")) as results:
+        [figure] = [f for f in results.pipeline.presentation.figures if f.name == "leads_by_group"]
+        [picture] = results.pictures(figure)
+    (ROOT / "docs/solver-kinds.png").write_bytes(drawing.to_png(picture.chart))

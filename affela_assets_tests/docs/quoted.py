@@ -99,6 +99,26 @@ def solver():
         yield cell(study, "peer_gaps", 3, "lead")
 
 
+def solver_kinds():
+    gaps = read("minimize_beyond_boxes", "peer_gaps")
+    groups = "constraints", "fits", "mixed", "small budgets", "noise", "all groups"
+    for group in groups:
+        own = gaps[gaps.suite == group].itertuples()
+        for row in sorted(own, key=lambda row: (len(row.budget), row.budget)):
+            scores = f"{row.score:.3f}", f"{row.peer}, {row.peer_score:.3f}"
+            lead = interval(row.lead, row.low, row.high, 3)
+            yield line(row.budget, str(row.families), *scores, lead, f"{row.per_problem:.3f}")
+
+
+def selection_kinds():
+    given = {"study": "selection_beyond_boxes", "table": "selector_evaluations"}
+    given |= {"metric": "gap_closed_fixed"}
+    for split in ("constraints", "fits", "mixed", "noise"):
+        forest = cell(split=split, selector="forest", feature_set="ela", **given)
+        yield line(forest, cell(split=split, selector="sbs", **given))
+    yield cell(split="constraints", selector="forest", feature_set="with_constraints", **given)
+
+
 def ablation():
     for variant in ("no_probes", "no_warm_starts", "untrained"):
         given = {"study": "train_minimize", "table": "policy_parts", "variant": variant}
@@ -108,7 +128,8 @@ def ablation():
 QUOTED = {
     "docs/reproduction.md": [paper_1, properties],
     "docs/applied.md": [applied],
-    "docs/solver.md": [solver],
+    "docs/solver.md": [solver, solver_kinds],
+    "docs/beyond-boxes.md": [selection_kinds],
     "affela_assets/solver/README.md": [ablation],
 }
 

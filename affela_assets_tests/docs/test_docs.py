@@ -21,6 +21,12 @@ def test_the_guide(lab, affela, tmp_path, monkeypatch):
     assert "computed 0 partitions" in affela("run", "ripples").err
 
 
+def test_the_page_on_problems_beyond_boxes(lab, affela, tmp_path, monkeypatch):
+    run_page("docs/beyond-boxes.md", affela, tmp_path, monkeypatch)
+    query = "SELECT algorithm FROM depots.standings WHERE reported ORDER BY place"
+    assert affela("sql", query, "--format", "csv").out.split()[1] == "minimize"
+
+
 def test_the_queries_give_rows_on_a_small_demo(tmp_path):
     keys = load_yaml((BUNDLED / "demo.yaml").read_text())
     keys["problems"]["affine"]["functions"] = [1, 2, 8, 21]

@@ -25,6 +25,7 @@ def test_each_figure_of_the_readme_is_a_studys_answer(lab):
         "group_generalization",
         "applied_selection",
         "minimize_vs_peers",
+        "minimize_beyond_boxes",
     ):
         with study_results(open_named(study)) as results:
             for _, rows in results.present(results.pipeline.presentation.answer):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from affela_assets.assets.portfolio.jobs.peers import ALL_GROUPS
@@ -43,7 +44,11 @@ def presentation(groups: Iterable[str]) -> Presentation:
         f"FROM {{study}}.peer_gaps {chosen}",
         say=_answer,
     )
-    each = replace(peers.FINDINGS[0], sql=f"FROM ({answer.sql}) WHERE suite <> '{ALL_GROUPS}'")
+    each = replace(
+        peers.FINDINGS[0],
+        sql=f"FROM ({answer.sql}) WHERE suite <> '{ALL_GROUPS}'",
+        say=partial(peers.leads, on="the group {!r}"),
+    )
     suites = f"FROM {{study}}.peer_gaps WHERE suite NOT IN {names} ORDER BY {order}"
     figure = Figure(
         "Against the best peers",

@@ -16,13 +16,13 @@ _ORDER = f"suite <> '{ALL_SEALED}', suite, length(budget), budget"
 _MAIN = f"QUALIFY suite = '{ALL_SEALED}' OR NOT bool_or(suite = '{ALL_SEALED}') OVER ()"
 
 
-def _leads(rows: Any) -> Iterator[str]:
+def leads(rows: Any, on: str = "{} problems") -> Iterator[str]:
     for row in rows.itertuples():
         verdict = (
             "leads" if row.low > 0 else "trails" if row.high < 0 else "is not shown to differ from"
         )
         text = (
-            f"On {row.suite} problems ({row.families} families) at {row.budget}, {row.algorithm} "
+            f"On {on.format(row.suite)} ({row.families} families) at {row.budget}, {row.algorithm} "
             f"scores {number(row.score)} and {verdict} the best peer, {row.peer}: its lead is "
             f"{estimate(row.lead, row.low, row.high)}."
         )
@@ -84,7 +84,7 @@ FINDINGS = (
         "Does it lead its best peer?",
         "Means over families, with paired intervals. The best peer is chosen in hindsight.",
         f"FROM {{study}}.peer_gaps {_MAIN} ORDER BY {_ORDER}",
-        say=_leads,
+        say=leads,
     ),
     Finding(
         "Is it behind on any suite?",
