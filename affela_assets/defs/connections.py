@@ -55,6 +55,10 @@ class _EventLogs:
 
     @contextmanager
     def connect(self, shard: str) -> Iterator[Connection]:
+        if not shard:  # Of events without a run. Other processes may be creating that file.
+            with SqliteEventLogStorage._connect(self._storage, shard) as connection:
+                yield connection
+            return
         with self._storage._db_lock:
             if shard not in self._open:
                 for earlier in self._open.keys() - {"index"}:

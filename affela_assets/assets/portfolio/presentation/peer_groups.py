@@ -20,10 +20,13 @@ def _answer(rows: Any) -> Iterator[str]:
         f"Over all groups and budgets, {whole.algorithm} {verb} each one's best peer: its lead is "
         f"{estimate(whole.lead, whole.low, whole.high)}."
     )
+    [worst] = parts.nsmallest(1, "lead").itertuples()
     behind = [f"{row.suite} at {row.budget}" for row in parts[parts.high < 0].itertuples()]
     yield (
         f"Of {len(parts)} pairs of group and budget, it is shown to lead in "
-        f"{(parts.low > 0).sum()}, and to trail in {listing(behind) or 'none'}."
+        f"{(parts.low > 0).sum()}, and to trail in {listing(behind) or 'none'}. It does worst in "
+        f"the group {worst.suite!r} at {worst.budget}, with a lead of "
+        f"{estimate(worst.lead, worst.low, worst.high)}."
     )
 
 
