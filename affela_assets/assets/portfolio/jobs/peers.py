@@ -116,7 +116,7 @@ class PeerGapsJob(Job):
         """Each suite, by its group's measure. Then the groups or, without any, the sealed."""
         groups = self.groups or {}
         measures = {s: g.measure for g in groups.values() for s in g.suites if g.measure}
-        own = runs[runs.measure == runs.suite.map(measures).fillna(self.measure)]
+        own = runs[runs.measure == runs.suite.map(lambda s: measures.get(s, self.measure))]
         yield from own.groupby("suite")
         if not groups and own[own.sealed].suite.nunique() > 1:
             yield ALL_SEALED, own[own.sealed]
