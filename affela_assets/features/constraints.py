@@ -36,14 +36,13 @@ class Constraints:
         span = np.where(batch.upper > batch.lower, batch.upper - batch.lower, 1)
         U, none = (batch.X - batch.lower) / span, np.empty((len(batch.X), 0))
         given = batch.constraints or [None] * len(batch.Y)
-        rows = (
-            (row, _described(U[kept], y[kept], ConstraintValues(g[kept], h[kept], tolerance)))
-            for row, (y, c) in enumerate(zip(batch.Y, given, strict=True))
-            for g, h, tolerance in [
-                (c.inequalities, c.equalities, c.tolerance) if c else (none, none, 0)
-            ]
-            if (kept := np.isfinite(np.column_stack([y, g, h])).all(axis=1)).any()
-        )
+        rows = []
+        for row, (y, own) in enumerate(zip(batch.Y, given, strict=True)):
+            own = own or ConstraintValues(none, none)
+            g, h = own.inequalities, own.equalities
+            if (kept := np.isfinite(np.column_stack([y, g, h])).all(axis=1)).any():
+                constraints = ConstraintValues(g[kept], h[kept], own.tolerance)
+                rows.append((row, _described(U[kept], y[kept], constraints)))
         return collect(rows, len(batch.Y), NAMES)
 
 

@@ -18,7 +18,7 @@ from affela_assets.core.registry import Role
 from affela_assets.engine.fingerprints import digest
 from affela_assets.engine.job import Job, Work
 from affela_assets.frame.run_settings import Reach, RunSettings
-from affela_assets.problems.kinds import kinds_of
+from affela_assets.problems.kinds import beyond_a_box
 from affela_assets.problems.sampling import DesignKind
 from affela_assets.problems.transformed import TransformedSuite
 from affela_assets.studies.components import Builder, Component, components
@@ -71,9 +71,9 @@ class Shard:
             if self.source is None:
                 raise InputError("a problem from a table cannot be evaluated")
             problem: Problem = self.source.instance.build(spec)
-            if not any_kind and (kinds := sorted(kinds_of(problem) - {"residuals"})):
+            if not any_kind and (kinds := beyond_a_box(problem)):
                 raise InputError(
-                    f"it has {' and '.join(kinds)}, and probes, training, warm starts and "
+                    f"it has {kinds}, and probes, training, warm starts and "
                     "agreement checks take only a box of real variables"
                 )
             return problem if hasattr(problem, "name") else _Named(problem, spec.problem_id)
@@ -246,7 +246,7 @@ class Layout:
             own = (
                 a
                 for a in self.algorithms
-                if self.reach.get(a, Reach()).covers(shard.suite, shard.dim, budget)
+                if a not in self.reach or self.reach[a].covers(shard.suite, shard.dim, budget)
             )
             found.setdefault(tuple(own), shard.suite)
         if len(found) > 1:

@@ -50,6 +50,11 @@ def kinds_of(problem: Problem) -> frozenset[Kind]:
     return frozenset([*hooked, *(_OF_VARIABLES[v] for v in variables if v != "real")])
 
 
+def beyond_a_box(problem: Problem) -> str:
+    """Its kinds in words, if any, but for residuals: their sum of squares is a box's value."""
+    return " and ".join(sorted(kinds_of(problem) - {"residuals"}))
+
+
 def from_cube(problem: Problem, U: Floats) -> Floats:
     """The problem's points for `U[n, d]` in the unit cube. Whole numbers get equal shares."""
     lower, upper = np.asarray(problem.lower, float), np.asarray(problem.upper, float)

@@ -12,7 +12,7 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Floats, ProblemSpec
 from affela_assets.core.seeds import derive_seed
-from affela_assets.problems.kinds import kinds_of
+from affela_assets.problems.kinds import beyond_a_box
 
 Factor = Annotated[float, Field(ge=1e-12, le=1e12)]
 
@@ -67,8 +67,8 @@ class TransformedProblem:
     ) -> None:
         from affela_assets.problems.compiled import CompiledProblem
 
-        if kinds := sorted(kinds_of(original) - {"residuals"}):
-            raise InputError(f"only a box can be transformed, and {name} has {' and '.join(kinds)}")
+        if kinds := beyond_a_box(original):
+            raise InputError(f"only a box can be transformed, and {name} has {kinds}")
         self._original, self._rules, self.dim = original, rules, original.dim
         self.name = getattr(original, "name", name)
         compiled = isinstance(original, CompiledProblem)

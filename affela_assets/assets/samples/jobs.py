@@ -131,18 +131,20 @@ def sample_rows(samples: Sequence[ProblemSample]) -> Tables:
     }
     tables = {"sample_values": SAMPLE_VALUES.conform(values), "designs": DESIGNS.conform(points)}
     constraints = [
-        dict(zip(SAMPLE_CONSTRAINTS.schema.names, row, strict=True))
-        for s, name in zip(samples, ids, strict=True)
-        if s.constraints
-        for is_equality, columns in enumerate(
-            (s.constraints.inequalities, s.constraints.equalities)
-        )
-        for number, column in enumerate(columns.T.tolist())
-        for row in [(s.problem_id, s.repetition, name, bool(is_equality), number, column)]
+        row for s, name in zip(samples, ids, strict=True) for row in _constraint_rows(s, name)
     ]
     if constraints:
         tables[SAMPLE_CONSTRAINTS.name] = SAMPLE_CONSTRAINTS.from_rows(constraints)
     return tables
+
+
+def _constraint_rows(sample: ProblemSample, design_id: str) -> Iterator[dict[str, object]]:
+    if not (given := sample.constraints):
+        return
+    key = {"problem_id": sample.problem_id, "repetition": sample.repetition, "design_id": design_id}
+    for is_equality, columns in ((False, given.inequalities), (True, given.equalities)):
+        for number, value in enumerate(columns.T.tolist()):
+            yield key | {"is_equality": is_equality, "number": number, "value": value}
 
 
 def _stored_constraints(work: Work, kinds: Mapping[str, Any]) -> dict[Any, ConstraintValues]:
@@ -260,7 +262,7 @@ class SamplesJob(ShardJob):
     def compute(self, work: Work) -> Output:
         shard, units = self.shard, self._designs()
         scaled: dict[bytes, list[Floats]] = {}
-        samples: list[Any] = []
+        samples: list[ProblemSample] = []
         for spec in shard.specs:
             if self.own_designs:
                 units, scaled = self._designs(shard.original_id(spec)), {}
