@@ -6,6 +6,7 @@ import dagster as dg
 
 # A check that does not name its materialization shows as missing, and this class is not exported.
 from dagster._core.definitions.asset_checks import asset_check_evaluation
+from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
 
 from affela_assets.assembly.study import StudyPipeline
 from affela_assets.core.names import slug
@@ -36,6 +37,20 @@ def check_fields(result: CheckResult) -> dict[str, Any]:
         "description": result.detail,
         "severity": dg.AssetCheckSeverity.ERROR if result.blocking else dg.AssetCheckSeverity.WARN,
     }
+
+
+def report_check(instance: dg.DagsterInstance, evaluation: dg.AssetCheckEvaluation) -> None:
+    """Without a run. Dagster's table has room for one such row per check and partition."""
+    storage: Any = instance.event_log_storage
+    earlier = AssetCheckExecutionsTable.delete().filter_by(
+        asset_key=evaluation.asset_key.to_string(),
+        check_name=evaluation.check_name,
+        partition=evaluation.partition,
+        run_id="",
+    )
+    with storage.index_connection() as connection:
+        connection.execute(earlier)
+    instance.report_runless_asset_event(evaluation)
 
 
 def evidence(

@@ -20,6 +20,7 @@ from affela_assets.defs.events import (
     asset_key,
     check_fields,
     evidence,
+    report_check,
     target_of,
     version_of,
 )
@@ -169,7 +170,7 @@ def settle_checks(
                         partition=receipt.partition,
                         **check_fields(check),
                     )
-                    instance.report_runless_asset_event(evaluation)
+                    report_check(instance, evaluation)
 
 
 def _agrees(instance: dg.DagsterInstance, row: Any, passed: bool) -> bool:

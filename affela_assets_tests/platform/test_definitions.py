@@ -115,6 +115,24 @@ def test_an_edit_withdraws_only_the_outdated_partitions_and_undoing_it_restores_
     assert not shown(FEATURES_ONLY)
 
 
+def test_the_checks_of_a_stored_partition_show_again_after_each_cancelled_run(done, instance):
+    pipeline, key = done.open(), Key("features_moments", "bowls_d2_001")
+    asset = stage_asset(pipeline, pipeline.stages[key.asset])
+    job = dg.Definitions([asset], jobs=[dg.define_asset_job("one")]).resolve_job_def("one")
+
+    def shown():
+        rows = instance.event_log_storage.get_asset_check_partition_info(list(asset.check_keys))
+        return {(row.latest_execution_status.name, row.is_current) for row in rows}
+
+    history.reconcile(pipeline, instance)
+    for _ in range(2):
+        run = instance.create_run_for_job(job, tags={"dagster/partition": key.partition})
+        instance.report_run_canceled(run)
+        assert "PLANNED" in dict(shown())
+        history.reconcile(pipeline, instance)
+        assert shown() == {("SUCCEEDED", True)}
+
+
 def test_the_queue_stays_shallow_and_skips_what_others_have_launched(lab, instance, monkeypatch):
     def queue(asset, partition, **tags):
         selection = frozenset([dg.AssetKey(["tiny", asset])])
