@@ -6,6 +6,7 @@ at the paper's 10,000 iterations. The solver `quick` rounds off the loss's corne
 steps (Chapelle, 2007), which suits many rows and few columns, and restarts well when one goes.
 """
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Literal
 
 import numpy as np
 
+from affela_assets.core.jit import kernel
 from affela_assets.core.records import Floats, Fold, Ints
 from affela_assets.selection.preparation import impute_and_scale
 
@@ -86,9 +88,14 @@ def fit(design: Floats, y: Floats, solver: Solver, start: Floats | None = None) 
     return w
 
 
+@kernel
 def _slopes(errors: Floats, width: float) -> Floats:
     """The rounded loss's derivative: 0 inside the tube, ±1 outside, and a ramp across its edge."""
-    return np.copysign(((np.abs(errors) - _EPSILON) / width + 0.5).clip(0, 1), errors)
+    slopes = np.empty(len(errors))
+    for i in range(len(errors)):
+        ramp = (abs(errors[i]) - _EPSILON) / width + 0.5
+        slopes[i] = math.copysign(min(max(ramp, 0.0), 1.0), errors[i])
+    return slopes
 
 
 def _newton(design: Floats, y: Floats, w: Floats, width: float) -> Floats:
@@ -115,7 +122,7 @@ def _newton(design: Floats, y: Floats, w: Floats, width: float) -> Floats:
                 low, at_low = length, slope
             else:
                 high, at_high = length, slope
-            share = np.clip(at_low / (at_low - at_high), 0.1, 0.9)
+            share = min(max(at_low / (at_low - at_high), 0.1), 0.9)
             length = 2 * length if high == np.inf else low + share * (high - low)
         w, errors = w + length * step, errors + length * change
     return w

@@ -1,23 +1,27 @@
 """The subclasses from which mixture discriminant analysis starts, as mlr has R's mda find them.
 
 Kohonen's learning vector quantisation (OLVQ1, then LVQ3) is tried five times on each training
-set, and the codebook that classifies it best is kept. Each try runs in its own SIMD lane.
+set, and the codebook that classifies it best is kept. Each try on each training set is a
+*run*, with its own SIMD lane: runs are the last axis of the arrays.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.tuple import tuple_setitem
 
 from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import (
     WIDTH,
     Lanes,
+    bits,
     fma,
     gather,
     inline,
-    lane,
+    lane_numbers,
     load,
     minimum,
+    routine,
     spread,
     store,
     where,
@@ -30,43 +34,45 @@ from affela_assets.features.kernels.distances import NEIGHBOURS, is_large, neigh
 from affela_assets.features.sample import Design
 
 TRIES = 5
+RUNS = FOLDS * TRIES
 # Three subclasses for each of two classes, shared out by class size; rounding can add one.
 CODES, MAX_CODES = 6, 7
 VOTERS = 5
 OLVQ_STEPS, OLVQ_RATE = 40, 0.3
 LVQ3_STEPS, LVQ3_RATE, LVQ3_WINDOW, LVQ3_EPSILON = 100, 0.03, 0.3, 0.1
 
+with_item: Any = tuple_setitem
+
 
 class Plan(NamedTuple):
-    """What the search needs of a design. All but `columns` and `fold` are per training set."""
+    """What the search needs of a design. `voters` and `draws` are per training set."""
 
     columns: Floats
     fold: Ints
     voters: Ints  # each point's nearest training points
-    picks: Ints  # the training point shown at each step, in each lane
+    picks: Ints  # the training point shown at each step of each run
     draws: Floats  # for choosing the first codes
 
 
 def make_plan(design: Design, fold: Ints) -> Plan:
     generator = np.random.default_rng(derive_seed("codebooks", design.seed))
-    picks = np.empty((FOLDS, (OLVQ_STEPS + LVQ3_STEPS) * MAX_CODES * WIDTH), np.int64)
-    for f in range(FOLDS):
-        picks[f] = generator.choice(np.flatnonzero(fold != f), picks.shape[1])
+    picks = zeros((OLVQ_STEPS + LVQ3_STEPS) * MAX_CODES, RUNS, np.int64)
+    for f in range(FOLDS):  # Fewer draws would change the features that a seed gives.
+        drawn = generator.choice(np.flatnonzero(fold != f), (len(picks), WIDTH))
+        picks[:, f * TRIES : (f + 1) * TRIES] = drawn[:, :TRIES]
     draws = generator.random((FOLDS, WIDTH, MAX_CODES))
     return Plan(design.centred, fold, _voters(design, fold), picks, draws)
 
 
 def subclasses(plan: Plan, label: Ints) -> tuple[Ints, Ints]:
     """Per training set: each point's subclass, and each subclass's class or −1."""
-    member = np.empty((FOLDS, len(label)), np.int64)
-    owner = np.full((FOLDS, MAX_CODES), -1)
     dim = len(plan.columns)
-    codes, work, point = zeros(MAX_CODES, dim * WIDTH), zeros(MAX_CODES, WIDTH), zeros(dim, WIDTH)
-    for f in range(FOLDS):
-        trained = _first_codes(plan, f, label, codes, owner[f])
-        _train(plan.columns, plan.picks[f], label, codes[:trained], owner[f], work, point)
-        _keep_best(plan, f, label, codes, owner[f], work, point, member[f])
-    return member, owner
+    codes = zeros(MAX_CODES * dim, RUNS).reshape(MAX_CODES, dim, -1)
+    owner, counts = np.full((MAX_CODES, codes.shape[2]), -1), np.zeros(codes.shape[2], np.int64)
+    chosen, wrong = np.empty((len(label), len(counts)), np.int64), np.empty_like(counts)
+    _search(plan, label, codes, owner, counts, zeros(dim, WIDTH), chosen, wrong)
+    best = np.arange(0, RUNS, TRIES) + wrong[:RUNS].reshape(FOLDS, TRIES).argmin(axis=1)
+    return chosen.T.take(best, axis=0), owner.T.take(best, axis=0)
 
 
 def _voters(design: Design, fold: Ints) -> Ints:
@@ -97,6 +103,27 @@ def _elect(near: Ints, fold: Ints, voters: Ints) -> bool:
 
 
 @kernel
+def _search(
+    plan: Plan,
+    label: Ints,
+    codes: Floats,
+    owner: Ints,
+    counts: Ints,
+    point: Floats,
+    chosen: Ints,
+    wrong: Ints,
+) -> None:
+    """`codes[r, :, run]` is of class `owner[r, run]`, and the first `counts[run]` are trained."""
+    for f in range(FOLDS):
+        count = _first_codes(plan, f, label, codes, owner)
+        for run in range(f * TRIES, (f + 1) * TRIES):
+            counts[run] = count
+    for at in range(0, RUNS, WIDTH):
+        _train(plan.columns, plan.picks, label, codes, owner, counts, at, point)
+        _classify(plan.columns, plan.fold, label, codes, owner, at, chosen, wrong)
+
+
+@kernel
 def _first_codes(plan: Plan, f: int, label: Ints, codes: Floats, owner: Ints) -> int:
     """Draw codes among the points that most of their neighbours agree with; return how many.
 
@@ -116,14 +143,13 @@ def _first_codes(plan: Plan, f: int, label: Ints, codes: Floats, owner: Ints) ->
     for c in range(2):
         share = round(CODES * (sizes[c] / (sizes[ABOVE] + sizes[BELOW])))
         wanted = 1 if pooled[c] == 1 else min(pooled[c], share)
-        for t in range(WIDTH):
+        for t in range(TRIES):
             for r in range(wanted):
                 other = r + int(plan.draws[f, t, count + r] * (pooled[c] - r))
                 pool[c, r], pool[c, other] = pool[c, other], pool[c, r]
+                owner[count + r, f * TRIES + t] = c
                 for k in range(dim):
-                    codes[count + r, k * WIDTH + t] = plan.columns[k, pool[c, r]]
-        for r in range(wanted):
-            owner[count + r] = c
+                    codes[count + r, k, f * TRIES + t] = plan.columns[k, pool[c, r]]
         count, pooled[c] = count + wanted, wanted
     last = count
     for c in range(2):
@@ -132,122 +158,112 @@ def _first_codes(plan: Plan, f: int, label: Ints, codes: Floats, owner: Ints) ->
                 total = 0.0
                 for i in range(n):
                     total += plan.columns[k, i] * ((label[i] == c) & (plan.fold[i] != f))
-                store(codes, last, k * WIDTH, total / sizes[c])
-            owner[last], last = c, last + 1
+                for run in range(f * TRIES, (f + 1) * TRIES):
+                    codes[last, k, run], owner[last, run] = total / sizes[c], c
+            last += 1
     return count
 
 
 @inline
-def _squared(codes: Floats, r: int, point: Floats) -> Lanes:
-    total = spread(0.0)
-    for k in range(len(point)):
-        gap = load(point, k, 0) - load(codes, r, k * WIDTH)
-        total = fma(gap, gap, total)
-    return total
+def _per_code(value: float) -> tuple[Lanes, ...]:
+    """`MAX_CODES` vectors, which stay in registers."""
+    each = spread(value)
+    return each, each, each, each, each, each, each
 
 
-@kernel(_nrt=False)
+@routine
 def _train(
     columns: Floats,
     picks: Ints,
     label: Ints,
     codes: Floats,
     owner: Ints,
-    rates: Floats,
+    counts: Ints,
+    at: int,
     point: Floats,
 ) -> None:
-    count = len(codes)
-    switch, steps = OLVQ_STEPS * count, (OLVQ_STEPS + LVQ3_STEPS) * count
-    for r in range(count):
-        store(rates, r, 0, OLVQ_RATE)
-    for step in range(steps):
+    """Train the runs from `at` on. A code that does not move is pulled by zero."""
+    count, pulls, rates = load(counts, at), _per_code(0.0), _per_code(OLVQ_RATE)
+    switch, steps = count * float(OLVQ_STEPS), count * float(OLVQ_STEPS + LVQ3_STEPS)
+    for step in range(len(picks) + 1):
+        # One pass moves the codes for the last point, and measures them against the next.
+        distances, shown = _per_code(0.0), picks[min(step, len(picks) - 1)]
         for k in range(len(point)):
-            store(point, k, 0, gather(columns, k, picks, step * WIDTH))
-        truth = gather(label, picks, step * WIDTH)
+            last, own = load(point, k, 0), gather(columns, k, shown, at)
+            store(point, k, 0, own)
+            for r in range(MAX_CODES):
+                code = fma(pulls[r], last - load(codes, r, k, at), load(codes, r, k, at))
+                store(codes, r, k, at, code)
+                distances = with_item(distances, r, fma(own - code, own - code, distances[r]))
+        if not bits(step < steps):
+            return
         # The two nearest codes, and whether each is of the point's class (1) or not (−1).
-        least = next_least = spread(np.inf)
+        truth, least, next_least = gather(label, shown, at), spread(np.inf), spread(np.inf)
         first = second = spread(-1)
-        sign = next_sign = spread(0.0)
-        for r in range(count):
-            squared, agrees = _squared(codes, r, point), where(truth == owner[r], 1.0, -1.0)
+        sign = next_sign = rate = spread(0.0)
+        for r in range(MAX_CODES):
+            squared = where((r < count) & (step < steps), distances[r], np.inf)
+            agrees = where(truth == load(owner, r, at), 1.0, -1.0)
             wins, follows = squared < least, squared < next_least
-            next_least = where(wins, least, where(follows, squared, next_least))
+            next_least = where(wins, least, minimum(next_least, squared))
             second = where(wins, first, where(follows, r, second))
             next_sign = where(wins, sign, where(follows, agrees, next_sign))
-            least, first = where(wins, squared, least), where(wins, r, first)
-            sign = where(wins, agrees, sign)
-        # LVQ3 moves both: apart if they differ and the point is near their border, or a little
-        # towards it if both are right.
+            least, first = minimum(least, squared), where(wins, r, first)
+            sign, rate = where(wins, agrees, sign), where(wins, rates[r], rate)
+        # OLVQ1 moves the nearest, at a rate of its own. LVQ3 moves both: apart if they differ and
+        # the point is near their border, or a little towards it if both are right.
         border = least > next_least * ((1 - LVQ3_WINDOW) / (1 + LVQ3_WINDOW))
         both = where(sign + next_sign > 0.0, LVQ3_EPSILON, 0.0)
         gain = where((sign + next_sign == 0.0) & border, 1.0, both)
-        gain = gain * (LVQ3_RATE * (steps - step) / (steps - switch))
-        for r in range(count):
-            if step < switch:
-                rate = load(rates, r, 0)
-                pull = where(first == r, sign * rate, 0.0)
-                store(rates, r, 0, minimum(rate / (1.0 + pull), OLVQ_RATE))
-            else:
-                pull = gain * where(first == r, sign, where(second == r, next_sign, 0.0))
-            for k in range(len(point)):
-                code = load(codes, r, k * WIDTH)
-                store(codes, r, k * WIDTH, fma(pull, load(point, k, 0) - code, code))
+        gain = where(step < switch, 0.0, gain * (LVQ3_RATE * (steps - step) / (steps - switch)))
+        pull, next_pull = sign * where(step < switch, rate, gain), next_sign * gain
+        for r in range(MAX_CODES):
+            own = where(first == r, pull, where(second == r, next_pull, 0.0))
+            pulls = with_item(pulls, r, own)
+        if bits(step < switch):
+            rate = minimum(rate / (1.0 + pull), OLVQ_RATE)
+            for r in range(MAX_CODES):
+                rates = with_item(rates, r, where(first == r, rate, rates[r]))
 
 
-@inline
-def _nearest_by_class(
-    codes: Floats, owner: Ints, barred: Floats, point: Floats, own: int
-) -> tuple[Lanes, Lanes, Lanes]:
-    """The nearest code of class `own`, its squared distance, and that of the other class's."""
-    index, least, rival = spread(0), spread(np.inf), spread(np.inf)
-    for r in range(MAX_CODES):
-        if owner[r] >= 0:
-            squared = _squared(codes, r, point) + load(barred, r, 0)
-            if owner[r] == own:
-                index, least = where(squared < least, r, index), minimum(least, squared)
-            else:
-                rival = minimum(rival, squared)
-    return index, least, rival
-
-
-@kernel
-def _keep_best(
-    plan: Plan,
-    f: int,
+@routine
+def _classify(
+    columns: Floats,
+    fold: Ints,
     label: Ints,
     codes: Floats,
     owner: Ints,
-    barred: Floats,
-    point: Floats,
-    member: Ints,
+    at: int,
+    chosen: Ints,
+    wrong: Ints,
 ) -> None:
-    """Give each point its own class's nearest code, in the try with the fewest training errors."""
-    n = len(label)
-    chosen, unused = np.zeros((n, WIDTH), np.int64), np.empty((MAX_CODES, WIDTH))
+    """Give each point its own class's nearest code, and count the runs' training errors.
+
+    A code that no point of its class chooses is dropped before the errors are counted.
+    """
+    runs, kept = lane_numbers() + at, spread(0)  # A bit for each code.
     for r in range(MAX_CODES):
-        store(barred, r, 0, 0.0)
-        store(unused, r, 0, np.inf)
-    # A code that no point of its class chooses is dropped before the errors are counted.
+        kept |= where(load(owner, r, at) >= 0, 1 << r, 0)
     for _ in range(2):
-        wrong = spread(0)
-        for i in range(n):
-            if plan.fold[i] != f:
-                for k in range(len(point)):
-                    store(point, k, 0, plan.columns[k, i])
-                index, least, rival = _nearest_by_class(codes, owner, barred, point, label[i])
-                store(chosen, i, 0, index)
-                wrong += where(rival < least, 1, 0)
+        errors = used = spread(0)
+        for i in range(len(label)):
+            distances = _per_code(0.0)
+            for k in range(len(columns)):
                 for r in range(MAX_CODES):
-                    store(unused, r, 0, where(index == r, 0.0, load(unused, r, 0)))
-        dropped = False
-        for r in range(MAX_CODES):
-            for t in range(TRIES):
-                barred[r, t] = unused[r, t]
-                dropped |= owner[r] >= 0 and unused[r, t] > 0
-        if not dropped:
-            break
-    best = 0
-    for t in range(1, TRIES):
-        best = t if lane(wrong, t) < lane(wrong, best) else best
-    for i in range(n):
-        member[i] = chosen[i, best]
+                    gap = columns[k, i] - load(codes, r, k, at)
+                    distances = with_item(distances, r, fma(gap, gap, distances[r]))
+            index, least, rival = spread(0), spread(np.inf), spread(np.inf)
+            for r in range(MAX_CODES):
+                squared = where(kept & 1 << r > 0, distances[r], np.inf)
+                is_own = load(owner, r, at) == label[i]
+                index = where(is_own & (squared < least), r, index)
+                least = where(is_own, minimum(least, squared), least)
+                rival = where(is_own, rival, minimum(rival, squared))
+            store(chosen, i, at, index)
+            trains = (runs < fold[i] * TRIES) | (runs >= (fold[i] + 1) * TRIES)
+            errors += where(trains & (rival < least), 1, 0)
+            used |= where(trains, 1 << index, 0)
+        store(wrong, at, errors)
+        if not bits(kept & ~used > 0):
+            return
+        kept &= used

@@ -96,7 +96,7 @@ def _search(run: Run, memory: Floats, start: Floats, n: int) -> None:
         for k in range(mu):
             sigma[i, k] = (run.upper[i] - run.lower[i]) / math.sqrt(d)
     while going:
-        argsort(y, ranked, order, arrays.integers)
+        _rank_best(y, ranked, mu, order, arrays.integers, noise, partners)
         for k in range(mu, n):
             order[k] = order[k - mu]
         take(X, order, n, parents, 0)
@@ -119,6 +119,26 @@ def _search(run: Run, memory: Floats, start: Floats, n: int) -> None:
                 sigma[i, k] = inherited[i, k]
             _redraw_outside(rng, X[i], parents[i], sigma[i], n, low, high, noise, partners)
         going, ranked = evaluate(run, X, n, y), n
+
+
+@inline
+def _rank_best(
+    y: Floats, n: int, mu: int, order: Ints, scratch: Ints, values: Floats, places: Ints
+) -> None:
+    """The first `mu` of an `argsort`, which is spared the values that cannot be among them."""
+    size, limit, count = n // mu, -math.inf, 0
+    for group in range(mu):  # Each group has a value within the limit.
+        least = math.inf
+        for k in range(group * size, (group + 1) * size):
+            least = min(least, y[k])
+        limit = max(limit, least)
+    for k in range(0, n, WIDTH):
+        within = (load(y, k) <= limit) & (lane_numbers() + k < n)
+        append(values, count, within, load(y, k))
+        count = append(places, count, within, lane_numbers() + k)
+    argsort(values, count, order, scratch)
+    for k in range(mu):
+        order[k] = places[order[k]]
 
 
 @inline

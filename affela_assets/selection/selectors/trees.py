@@ -141,7 +141,9 @@ def _centre(
         for output in range(outputs):
             total = totals[output] + weights[row] * losses[row, output]
             totals = tuple_setitem(totals, output, total)
-            mixed |= losses[row, output] != losses[node[0], output]
+        if not mixed:
+            for output in range(outputs):
+                mixed |= losses[row, output] != losses[node[0], output]
     for output in range(outputs):
         mean[output] = totals[output] / weight
     for row in node:
@@ -206,20 +208,12 @@ def _square(sums: Sums, outputs: int) -> np.float32:
 def _divide(
     rows: Rows, side: int, start: int, cut: int, stop: int, goes_left: NDArray[np.uint8]
 ) -> None:
-    """Copy the node's rows to the other side, the left child's first, keeping each order.
-
-    A row is written for both children, which spares a branch. That spoils the place after each.
-    """
+    """Copy the node's rows to the other side, the left child's first, keeping each order."""
     for f in range(rows.shape[1]):
-        source, target = rows[side, f], rows[1 - side, f]
-        left, right, beyond = start, cut, target[stop]
+        source, target, left, right = rows[side, f], rows[1 - side, f], start, cut
         for position in range(start, stop):
             row = source[uint32(position)]
             flag: Any = np.int64(goes_left[row])
-            target[uint32(left)] = target[uint32(right)] = row
+            target[uint32(right + (left - right & -flag))] = row
             left += flag
             right += 1 - flag
-        at = start
-        while goes_left[source[at]]:
-            at += 1
-        target[cut], target[stop] = source[at], beyond
