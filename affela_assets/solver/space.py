@@ -176,7 +176,9 @@ class Space:
         low, high, whole = self.lower.item(i), self.upper.item(i), self.whole.item(i)
         first, last = low - whole / 2, high + whole / 2
         if self.log[i]:
-            return i, LOGARITHMIC, low, high, math.log(first), math.log(last / first), 0, 0, whole
+            ratio = last / first  # Exact for narrow ranges, but it overflows for the widest.
+            width = math.log(ratio) if ratio < math.inf else math.log(last) - math.log(first)
+            return i, LOGARITHMIC, low, high, math.log(first), width, 0, 0, whole
         centre = self.guesses.item(0, i) if len(self.guesses) else math.inf
         if high - low <= _WIDE * max(abs(centre), 1) or i in self.choices:
             return i, LINEAR, low, high, first, last - first, 0, 0, whole

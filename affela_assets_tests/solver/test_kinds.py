@@ -152,6 +152,11 @@ def test_a_whole_number_on_a_log_scale_is_found_at_any_size(best):
         assert r.x == {"n": best, "rate": pytest.approx(0.3, abs=0.001)}
 
 
+def test_a_log_scale_may_span_more_than_the_largest_ratio():
+    r = minimize(lambda x: (np.log10(x[0]) + 120) ** 2, [Real(1e-300, 1e300, log=True)], 200)
+    assert np.log10(r.x[0]) == pytest.approx(-120)
+
+
 def test_guesses_known_points_and_designs_have_the_kinds():
     points, guess = design(SPACE, 30), {"n": 5, "kind": 3.5, "rate": 0.5}
     assert sorted(str(p["kind"]) for p in points) == sorted(["a", "None", "3.5"] * 10)
