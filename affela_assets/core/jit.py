@@ -101,3 +101,8 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
         return compiled
 
     return declare if function is None else declare(function)
+
+
+def is_cached(compiled: Any, signature: tuple[Any, ...]) -> bool:
+    """Whether a kernel's machine code for these types is on disk."""
+    return compiled._cache.load_overload(signature, compiled.targetctx) is not None

@@ -1,21 +1,27 @@
 """The solver's first use after installing, in which each method is compiled as it is needed."""
 
+import math
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from numba import float64, int64
 from numba.core import event
 
+from affela_assets.core.jit import is_cached
+from affela_assets.core.records import Floats
 from affela_assets.optimizers.stepwise.bfgs import BFGS
 from affela_assets.optimizers.stepwise.bipop_cmaes import BipopCMAES
 from affela_assets.optimizers.stepwise.lshade import LSHADE
 from affela_assets.optimizers.stepwise.nelder_mead import NelderMead
-from affela_assets.solver.table import exchange
+from affela_assets.solver.scheduler import Scheduler
+from affela_assets.solver.table import Table, exchange
 
 _SLOW_SECONDS = 0.5  # For the first sample.
+_SIGNATURE = (*[float64[::1]] * 3, int64)
 
 
 class _Notice(event.Listener):
@@ -33,25 +39,34 @@ class _Notice(event.Listener):
         pass
 
 
-def compile_ahead(is_sampling: Callable[[], bool]) -> None:
-    """If the first sample is slow to evaluate, another process compiles the methods meanwhile."""
+def compile_ahead(scheduler: Scheduler) -> None:
+    """The first sample is drawn uncompiled. If f is slow, another process compiles meanwhile."""
     if exchange.signatures:  # type: ignore[attr-defined]
         return
-    event.register("numba:compile", notice := _Notice())
-    exchange.compile((*[float64[::1]] * 3, int64))  # type: ignore[attr-defined]
-    if notice.is_given:
-        timer = threading.Timer(_SLOW_SECONDS, _in_another_process, [is_sampling])
+    event.register("numba:compile", _Notice())
+    if not is_cached(exchange, _SIGNATURE):
+        scheduler.exchange = _interpreted_at_first
+        timer = threading.Timer(_SLOW_SECONDS, _in_another_process, [scheduler])
         timer.daemon = True
         timer.start()
 
 
-def _in_another_process(is_wanted: Callable[[], bool]) -> None:
+def _interpreted_at_first(turn: Floats, method: Floats, table: Floats, most: int) -> int:
+    if not Table(table).count:
+        # Where Python refuses a number that is too large, the compiled code takes over.
+        with np.errstate(all="ignore"), suppress(OverflowError):
+            return exchange.py_func(turn, method, table, most)  # type: ignore[attr-defined]
+    return exchange(turn, method, table, most)
+
+
+def _in_another_process(scheduler: Scheduler) -> None:
     silent: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    if is_wanted():
+    if scheduler.known.typical == -math.inf:  # The first sample is still being evaluated.
         subprocess.run([sys.executable, "-P", "-m", __name__], check=False, **silent)
 
 
 def compile_methods() -> None:
+    exchange.compile(_SIGNATURE)  # type: ignore[attr-defined]
     for method in (BFGS, BipopCMAES, NelderMead, LSHADE):
         method().allocate(1)
 

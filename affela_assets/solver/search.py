@@ -82,8 +82,8 @@ class Search:
         if log and not self._replay(log.found.X, log.found.entries):
             self._begin(log.found.X, log.found.entries)
         self._journal = log
-        if scheduler := self._scheduler:
-            compile_ahead(lambda: scheduler.known.typical == -math.inf)
+        if self._scheduler:
+            compile_ahead(self._scheduler)
 
     @property
     def done(self) -> bool:
