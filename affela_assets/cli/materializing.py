@@ -1,5 +1,7 @@
 """The part of `affela run` that needs Dagster."""
 
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from typing import Any
 
@@ -8,7 +10,6 @@ from affela_assets.cli.output import notes
 from affela_assets.cli.progress import RunProgress
 from affela_assets.defs import history, runner
 from affela_assets.defs.cluster import ClusterWorkers
-from affela_assets.defs.cores import available_cores
 from affela_assets.defs.finishing import conclude
 from affela_assets.defs.instance import close_dead_runs, is_at_rest, open_instance
 from affela_assets.defs.launch import Outcome
@@ -17,10 +18,15 @@ from affela_assets.defs.workers import LocalWorkers
 from affela_assets.warehouse.partitions import Key
 
 
-def finish(pipeline: StudyPipeline, workers: int | None, scheduler: str | None) -> int:
+def finish(
+    pipeline: StudyPipeline,
+    workers: int,
+    started: Sequence[ProcessPoolExecutor],
+    scheduler: str | None,
+) -> int:
     """Compute, publish and record what the study lacks. Returns how many partitions it computed."""
     with open_instance(pipeline.folder) as instance:
-        outcomes = _materialize(pipeline, instance, workers, scheduler)
+        outcomes = _materialize(pipeline, instance, workers, started, scheduler)
         conclude(pipeline, outcomes, lambda warning: notes.print(f"warning: {warning}"))
         if history.is_edited(pipeline):
             history.update(pipeline, instance)
@@ -33,7 +39,11 @@ def finish(pipeline: StudyPipeline, workers: int | None, scheduler: str | None) 
 
 
 def _materialize(
-    pipeline: StudyPipeline, instance: Any, count: int | None, address: str | None
+    pipeline: StudyPipeline,
+    instance: Any,
+    count: int,
+    started: Sequence[ProcessPoolExecutor],
+    address: str | None,
 ) -> dict[Key, Outcome]:
     close_dead_runs(instance, pipeline.folder)
     history.reconcile(pipeline, instance)
@@ -42,7 +52,7 @@ def _materialize(
     workers: runner.Workers = (
         ClusterWorkers(pipeline, instance, address, pending)
         if address
-        else LocalWorkers(pipeline, count or available_cores())
+        else LocalWorkers(pipeline, count, started)
     )
     notes.print(f"{pipeline.name}: {len(pending)} of {len(pipeline.inputs)} partitions to do.")
     progress = RunProgress(pending, workers.capacity() // (2 if address else 1))

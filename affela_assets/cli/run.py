@@ -36,14 +36,25 @@ def run(
         claim(pipeline, force, replace)
         computed = 0
         if not is_settled(pipeline) or pipeline.folder.waiting_mark(pipeline.name).exists():
-            from affela_assets.cli.materializing import finish
-
-            computed = finish(pipeline, workers, scheduler)
+            computed = _finish(pipeline, workers, scheduler)
     notes.print(
         f"{pipeline.name}: computed {computed} partitions and reused "
         f"{len(pipeline.jobs) - computed}, in {duration(time.monotonic() - start)}."
     )
     _show_results(pipeline)
+
+
+def _finish(pipeline: StudyPipeline, workers: int | None, scheduler: str | None) -> int:
+    """The workers import Dagster while this process does."""
+    from affela_assets.defs.cores import available_cores
+    from affela_assets.defs.worker_start import start_worker
+
+    count = workers or available_cores()
+    needed = 0 if scheduler else min(count, pipeline.count_missing())
+    started = [start_worker() for _ in range(needed)]
+    from affela_assets.cli.materializing import finish
+
+    return finish(pipeline, count, started, scheduler)
 
 
 def _show_results(pipeline: StudyPipeline) -> None:

@@ -1,20 +1,36 @@
-"""What a worker process does first. It imports little, so that this precedes the slow imports."""
+"""Starting a worker process. This imports little, so that it can precede the slow imports."""
 
 import gc
 import multiprocessing
 import os
 import signal
 import threading
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+
+from affela_assets.defs.cores import limit_threads
 
 
-def start_worker() -> None:
+def start_worker() -> ProcessPoolExecutor:
+    """A pool of one process, which imports what it needs at once."""
+    limit_threads()
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+    pool.submit(_import_dagster)
+    return pool
+
+
+def _import_dagster() -> None:
+    import_module("affela_assets.defs.workers")
+
+
+def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end when the parent does, however it ends."""
     gc.set_threshold(50_000)  # As in the command's own process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def follow_parent() -> None:
+    def wait() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=wait, daemon=True).start()

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import warnings
+from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
@@ -12,7 +13,6 @@ import dagster as dg
 
 from affela_assets.assembly.study import StudyPipeline
 from affela_assets.defs.connections import keep_open
-from affela_assets.defs.cores import limit_threads
 from affela_assets.defs.instance import open_instance
 from affela_assets.defs.launch import Outcome, launch
 from affela_assets.defs.worker_start import start_worker
@@ -45,10 +45,11 @@ def _materialize(document: Document, folder: DataFolder, key: Key, fingerprint: 
 class LocalWorkers:
     """A pool of one process per worker, so that a death fails only that worker's partition."""
 
-    def __init__(self, pipeline: StudyPipeline, count: int) -> None:
-        limit_threads()
+    def __init__(
+        self, pipeline: StudyPipeline, count: int, started: Sequence[ProcessPoolExecutor] = ()
+    ) -> None:
         self._pipeline, self._count = pipeline, count
-        self._idle: list[ProcessPoolExecutor] = []
+        self._idle = list(started)
         self._busy: dict[Future[Any], ProcessPoolExecutor] = {}
         self._deaths: dict[Key, int] = {}
 
@@ -56,8 +57,7 @@ class LocalWorkers:
         return self._count
 
     def submit(self, key: Key) -> Future[Any]:
-        context = multiprocessing.get_context("spawn")
-        pool = self._idle.pop() if self._idle else ProcessPoolExecutor(1, context, start_worker)
+        pool = self._idle.pop() if self._idle else start_worker()
         p = self._pipeline
         try:
             future = pool.submit(_materialize, p.document, p.folder, key, p.fingerprints[key])
