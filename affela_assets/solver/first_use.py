@@ -18,7 +18,7 @@ from affela_assets.optimizers.stepwise.bipop_cmaes import BipopCMAES
 from affela_assets.optimizers.stepwise.lshade import LSHADE
 from affela_assets.optimizers.stepwise.nelder_mead import NelderMead
 from affela_assets.solver.scheduler import Scheduler
-from affela_assets.solver.table import Table, exchange
+from affela_assets.solver.table import PENDING, Table, exchange
 
 _SLOW_SECONDS = 0.5  # For the first sample.
 _SIGNATURE = (*[float64[::1]] * 3, int64)
@@ -61,7 +61,9 @@ def _interpreted_at_first(turn: Floats, method: Floats, table: Floats, most: int
 
 def _in_another_process(scheduler: Scheduler) -> None:
     silent: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    if scheduler.known.typical == -math.inf:  # The first sample is still being evaluated.
+    table = scheduler.evaluations
+    is_evaluating = (table.status[: table.table.count] == PENDING).any()
+    if is_evaluating and scheduler.known.typical == -math.inf:  # The first sample is not done.
         subprocess.run([sys.executable, "-P", "-m", __name__], check=False, **silent)
 
 

@@ -48,6 +48,18 @@ def test_the_first_sample_is_the_same_without_machine_code(bounds, x0):
             search.tell(X, np.sin(np.arange(len(X))))
 
 
+def test_a_first_sample_that_has_its_values_starts_no_other_process(monkeypatch):
+    started = []
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: started.append(command))
+    search = Search([(-1, 1)] * 2, 200)
+    X = search.ask()
+    first_use._in_another_process(search._scheduler)
+    assert len(started) == 1
+    search.tell(X, X.sum(axis=1))
+    first_use._in_another_process(search._scheduler)
+    assert len(started) == 1
+
+
 @pytest.mark.long
 def test_methods_are_compiled_while_a_slow_first_sample_is_evaluated(tmp_path):
     empty = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
