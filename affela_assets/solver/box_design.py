@@ -23,6 +23,6 @@ def design(bounds: Any, n: int, kind: sampling.DesignKind = "lhs", seed: int = 0
         raise InputError(f"a design has at most {MOST_NUMBERS:,} numbers, not {n * len(lower):,}")
     unit = sampling.design(kind, n, len(lower), whole(seed, "seed", 0, 2**128))
     X = lower + unit * (upper - lower)
-    X[:, log] = lower[log] * (upper[log] / lower[log]) ** unit[:, log]
+    X[:, log] = lower[log] ** (1 - unit[:, log]) * upper[log] ** unit[:, log]
     X = np.where(space.whole, X.round(), X) + 0.0
     return space.listed(X.clip(space.lower, space.upper))

@@ -153,8 +153,10 @@ def test_a_whole_number_on_a_log_scale_is_found_at_any_size(best):
 
 
 def test_a_log_scale_may_span_more_than_the_largest_ratio():
-    r = minimize(lambda x: (np.log10(x[0]) + 120) ** 2, [Real(1e-300, 1e300, log=True)], 200)
+    bounds = [Real(1e-300, 1e300, log=True)]
+    r = minimize(lambda x: (np.log10(x[0]) + 120) ** 2, bounds, 200)
     assert np.log10(r.x[0]) == pytest.approx(-120)
+    assert sorted(np.log10(design(bounds, 6)[:, 0]) // 100) == [-3, -2, -1, 0, 1, 2]
 
 
 def test_guesses_known_points_and_designs_have_the_kinds():
