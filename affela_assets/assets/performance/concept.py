@@ -39,7 +39,7 @@ class Performance(Concept[PerformanceKeys]):
             for shard in self.layout.buildable():
                 checkpoint = rules.checkpoint_at(study.runs, shard.dim)
                 own = self.layout.portfolio([shard])
-                yield PerformanceJob(shard, own, seeds, checkpoint, rules.floor, rules.aggregate)
+                yield PerformanceJob(shard, own, checkpoint, rules.floor, rules.aggregate, seeds)
 
 
 class HittingTimes(Concept[RunKeys]):

@@ -10,7 +10,7 @@ from affela_assets.assets.problems.kinds_table import PROBLEM_KINDS, kinds_row, 
 from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.protocols import Problem
-from affela_assets.core.records import Floats, ProblemSpec
+from affela_assets.core.records import ProblemSpec
 from affela_assets.engine.job import Check, Output, Tables, Verdict, Work
 from affela_assets.frame.layout import Shard
 from affela_assets.frame.shard_job import ShardJob
@@ -42,14 +42,6 @@ PROBLEMS = Table(
         Column("sealed", BOOLEAN, "Whether its suite keeps it for testing only."),
     ),
 )
-
-
-def evaluate(shard: Shard, spec: ProblemSpec, problem: Problem, X: Floats) -> Floats:
-    with at(shard.place(spec)):
-        y = np.asarray(problem(X.copy()), dtype=float)
-        if y.shape != (len(X),):
-            raise InputError(f"returned shape {y.shape} for {len(X)} points")
-        return y
 
 
 def spec_columns(shard: Shard, spec: ProblemSpec) -> dict[str, object]:
@@ -145,9 +137,9 @@ class ProblemsJob(ShardJob):
             }
             if problem.f_opt is not None and not np.isfinite(problem.f_opt):
                 raise InputError(f"f_opt is {problem.f_opt}; if it is unknown, it must be None")
-        if problem.x_opt is not None:
-            row["x_opt"] = x_opt = np.asarray(problem.x_opt, dtype=float)
-            row["f_at_x_opt"] = evaluate(self.shard, spec, problem, x_opt[None])[0]
+            if problem.x_opt is not None:
+                row["x_opt"] = x_opt = np.asarray(problem.x_opt, dtype=float)
+                row["f_at_x_opt"] = outputs_at(problem, x_opt[None]).y[0]
         return row
 
     def checks(self) -> list[Check]:

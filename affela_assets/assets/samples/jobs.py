@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from affela_assets.assets.problems.jobs import PROBLEM_ID, evaluate
+from affela_assets.assets.problems.jobs import PROBLEM_ID
 from affela_assets.assets.problems.kinds_table import read_kinds
 from affela_assets.core.places import at
-from affela_assets.core.protocols import Problem
 from affela_assets.core.records import (
     ConstraintValues,
     Floats,
-    ProblemSpec,
     SampleBatch,
     VariableKind,
 )
@@ -23,7 +21,7 @@ from affela_assets.core.seeds import derive_seed
 from affela_assets.engine.job import Check, Output, Tables, Verdict, Work
 from affela_assets.frame.layout import samples_asset
 from affela_assets.frame.shard_job import ShardJob
-from affela_assets.problems.kinds import discrete, from_cube, kinds_of, outputs_at
+from affela_assets.problems.kinds import discrete, from_cube, outputs_at, variable_kinds
 from affela_assets.problems.sampling import DesignKind, design
 from affela_assets.warehouse.tables import BOOLEAN, INTEGER, TEXT, VECTOR, Column, Table, View
 
@@ -260,37 +258,29 @@ class SamplesJob(ShardJob):
         ]
 
     def compute(self, work: Work) -> Output:
-        shard, units = self.shard, self._designs()
-        scaled: dict[bytes, list[Floats]] = {}
-        samples: list[ProblemSample] = []
-        for spec in shard.specs:
-            if self.own_designs:
-                units, scaled = self._designs(shard.original_id(spec)), {}
-            problem = shard.build(spec, any_kind=True)
-            lower, upper = np.asarray(problem.lower, float), np.asarray(problem.upper, float)
-            if kinds_of(problem):
-                samples += self._of_any_kind(spec, problem, units)
-                continue
-            if (box := lower.tobytes() + upper.tobytes()) not in scaled:
-                scaled[box] = [lower + unit * (upper - lower) for unit in units]
-            for repetition, X in enumerate(scaled[box]):
-                y = evaluate(shard, spec, problem, X)
-                samples.append(ProblemSample(spec.problem_id, repetition, X, y, lower, upper))
+        samples = list(self._samples())
         tables = dict(sample_rows(samples))
         if self.sampling:
             names = pa.repeat(self.sampling, len(samples))
             tables["sample_values"] = tables["sample_values"].append_column(SAMPLING.name, names)
         return tables
 
-    def _of_any_kind(
-        self, spec: ProblemSpec, problem: Problem, units: list[Floats]
-    ) -> Iterator[ProblemSample]:
-        box = np.asarray(problem.lower, float), np.asarray(problem.upper, float)
-        for repetition, unit in enumerate(units):
-            rng = np.random.default_rng(derive_seed(self.seed, spec.problem_id, repetition))
-            with at(self.shard.place(spec)):
-                y, constraints, _ = outputs_at(problem, X := from_cube(problem, unit), rng)
-            yield ProblemSample(spec.problem_id, repetition, X, y, *box, constraints)
+    def _samples(self) -> Iterator[ProblemSample]:
+        """Problems with the same box and variables share their arrays of points."""
+        shard, units = self.shard, self._designs()
+        scaled: dict[object, list[Floats]] = {}
+        for spec in shard.specs:
+            if self.own_designs:
+                units, scaled = self._designs(shard.original_id(spec)), {}
+            problem = shard.build(spec, any_kind=True)
+            lower, upper = np.asarray(problem.lower, float), np.asarray(problem.upper, float)
+            if (space := (lower.tobytes(), upper.tobytes(), variable_kinds(problem))) not in scaled:
+                scaled[space] = [from_cube(problem, unit) for unit in units]
+            for repetition, X in enumerate(scaled[space]):
+                rng = np.random.default_rng(derive_seed(self.seed, spec.problem_id, repetition))
+                with at(shard.place(spec)):
+                    y, constraints, _ = outputs_at(problem, X, rng)
+                yield ProblemSample(spec.problem_id, repetition, X, y, lower, upper, constraints)
 
     def checks(self) -> Sequence[Check]:
         return sample_checks(self.design)

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from affela_assets.assets.problems.jobs import PROBLEM_ID
 from affela_assets.assets.runs.jobs.runs import runs_asset
 from affela_assets.assets.runs.jobs.tables import ALGORITHM, VIOLATIONS, StoredRuns
-from affela_assets.core.records import Floats, Ints
+from affela_assets.core.records import Floats
 from affela_assets.engine.job import Check, Output, Tables, Verdict, Work
 from affela_assets.frame.shard_job import ShardJob
-from affela_assets.measures.relative import Aggregate, feasibility_first, score
+from affela_assets.measures.relative import Aggregate, relative_scores
 from affela_assets.warehouse.tables import DOUBLE, Column, Table
 
 PERFORMANCE = Table(
@@ -75,18 +75,16 @@ def _failed(row: dict[str, float | None]) -> bool:
 
 
 @dataclass(frozen=True)
-class PerformanceJob(ShardJob):
+class ScoringJob(ShardJob):
+    """Scores the runs at one checkpoint. In logs, algorithms may have unequal numbers of them."""
+
     algorithms: tuple[str, ...]
-    seeds: tuple[int, ...]
     checkpoint: int
     floor: float
     aggregate: Aggregate
 
     version = 1
     asset = "performance"
-
-    def description(self) -> str:
-        return "Normalised precision and mean rank of every algorithm on every problem."
 
     def tables(self) -> list[Table]:
         return [PERFORMANCE]
@@ -95,34 +93,24 @@ class PerformanceJob(ShardJob):
         return ["problems", *map(runs_asset, self.algorithms)]
 
     def compute(self, work: Work) -> Output:
-        problems = work.read("problems", ["problem_id", "f_opt"])
-        best, _ = self._best(work)
-        # A floor applies to a distance from the optimum, so only where the optimum is known.
-        known = problems["f_opt"].is_valid().to_numpy()
-        scores, ranked = np.empty((2, *best.shape[:2])), best
-        if VIOLATIONS.name in work.tables():
-            missed = StoredRuns(work, self.algorithms).violations(self.checkpoint)
-            order = np.argsort(np.argsort(self.seeds))
-            floored = np.where(known[:, None, None], np.maximum(best, self.floor), best)
-            ranked = feasibility_first(floored, None if missed is None else missed[..., order])
-        for rows, floor in ((known, self.floor), (~known, None)):
-            if rows.any():
-                scores[:, rows] = score(ranked[rows], floor, self.aggregate)
-        ids = problems["problem_id"].to_pylist()
-        return {"performance": performance_rows(ids, self.algorithms, best, scores)}
+        stored = StoredRuns(work, self.algorithms)
+        portfolio = stored.at(self.checkpoint)
+        scores = relative_scores(portfolio, self.floor, self.aggregate)
+        mean = portfolio.mean(portfolio.best)[..., None]
+        return {"performance": performance_rows(stored.ids, self.algorithms, mean, scores)}
 
-    def _best(self, work: Work) -> tuple[Floats, Ints]:
-        """Best values `[problem, algorithm, seed]`, and how many runs gave each of them."""
-        ids = work.read("problems", ["problem_id"])["problem_id"].combine_chunks()
-        table = work.read("runs")
-        table = table.filter(pc.equal(table["checkpoint"], self.checkpoint))
-        axes = {"problem_id": ids, "algorithm": self.algorithms, "seed": self.seeds}
-        cells = tuple(pc.index_in(table[c], pa.array(axis)).to_numpy() for c, axis in axes.items())
-        best = np.full([len(axis) for axis in axes.values()], np.inf)
-        counts = np.zeros(best.shape, dtype=np.int64)
-        best[cells] = table["best"].to_numpy()
-        np.add.at(counts, cells, 1)
-        return best, counts
+    def checks(self) -> list[Check]:
+        return [range_check(len(self.algorithms)), finite_check(blocking=False)]
+
+
+@dataclass(frozen=True)
+class PerformanceJob(ScoringJob):
+    """Scores a study's own runs, of which every algorithm has one for each seed."""
+
+    seeds: tuple[int, ...]
+
+    def description(self) -> str:
+        return "Normalised precision and mean rank of every algorithm on every problem."
 
     def checks(self) -> list[Check]:
         complete = "Every problem, algorithm and seed has exactly one run."
@@ -133,7 +121,12 @@ class PerformanceJob(ShardJob):
         ]
 
     def _complete(self, work: Work, tables: Tables) -> Verdict:
-        _, counts = self._best(work)
+        ids = work.read("problems", ["problem_id"])["problem_id"].combine_chunks()
+        runs = work.read("runs").filter(pc.field("checkpoint") == self.checkpoint)
+        axes = {"problem_id": ids, "algorithm": self.algorithms, "seed": self.seeds}
+        cells = tuple(pc.index_in(runs[c], pa.array(axis)).to_numpy() for c, axis in axes.items())
+        counts = np.zeros([len(axis) for axis in axes.values()], np.int64)
+        np.add.at(counts, cells, 1)
         shape = " × ".join(map(str, counts.shape))
         missing, repeated = int((counts == 0).sum()), int((counts > 1).sum())
         return Verdict(
