@@ -18,7 +18,7 @@ from affela_assets.optimizers.ledger import (
     TraceCollector,
     allowance,
     end_generation,
-    enter,
+    enter_points,
     running,
 )
 from affela_assets.optimizers.objectives import FreeVariables, values_at
@@ -101,7 +101,7 @@ class Host:
         X = X.clip(*self._bounds)
         covered = X[: allowance(self._ledger, len(X))]
         y = values_at(self._function, covered)
-        self._go_on(_enter(self._ledger.memory, covered.T.copy(), y, whole_generation))
+        self._go_on(enter_points(self._ledger.memory, covered.T.copy(), y, whole_generation))
         return X, y
 
     def value(self, point: Any) -> float:
@@ -117,7 +117,7 @@ class Host:
             value, going = _compiled_value(x, *self._compiled)
         elif _clip(x, self._bounds):
             y = values_at(self._function, x[None])
-            going, value = _enter(self._ledger.memory, x[:, None], y, False), y.item()
+            going, value = enter_points(self._ledger.memory, x[:, None], y, False), y.item()
         else:
             value = math.nan
         if math.isnan(value):
@@ -195,15 +195,6 @@ def _evaluate_only_point(host: Host) -> None:
 
 
 @kernel(_nrt=False)
-def _enter(memory: Floats, X: Floats, y: Floats, whole_generation: bool) -> bool:
-    ledger = Ledger(memory)
-    enter(ledger, X, y, 0, len(y))
-    if whole_generation:
-        end_generation(ledger)
-    return running(ledger)
-
-
-@kernel(_nrt=False)
 def _clip(x: Floats, bounds: Floats) -> bool:
     """False if the point holds NaN."""
     for i in range(len(x)):
@@ -231,5 +222,5 @@ def _compiled_value(
     for i in range(len(x)):
         X[i, 0] = x[i]
     call_objective(Objective(address, ints, floats, work), X, 1, y)
-    going = _enter(memory, X, y[:1], False)
+    going = enter_points(memory, X, y[:1], False)
     return y[0], going

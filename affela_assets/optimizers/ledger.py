@@ -8,6 +8,7 @@ from numbers import Integral
 import numpy as np
 
 from affela_assets.core.errors import InputError
+from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import inline, routine
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Budget, Floats, Improvements, Ints, Traces
@@ -158,3 +159,13 @@ def end_generation(ledger: Ledger) -> None:
     ledger.generations += 1
     if ledger.by_generation:
         ledger.reached += ledger.checkpoints[ledger.reached] == ledger.generations
+
+
+@kernel(_nrt=False)
+def enter_points(memory: Floats, X: Floats, y: Floats, whole_generation: bool) -> bool:
+    """`enter` for callers in Python. Returns whether the run goes on."""
+    ledger = Ledger(memory)
+    enter(ledger, X, y, 0, len(y))
+    if whole_generation:
+        end_generation(ledger)
+    return running(ledger)

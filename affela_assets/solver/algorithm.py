@@ -10,11 +10,10 @@ from typing import Any, ClassVar, get_args
 import numpy as np
 
 from affela_assets.core.errors import InputError
-from affela_assets.core.jit import kernel
 from affela_assets.core.lanes import WIDTH, zeros
 from affela_assets.core.protocols import Problem
 from affela_assets.core.records import Budget, ConstraintValues, Floats, Kind, Traces
-from affela_assets.optimizers.ledger import Ledger, TraceCollector, enter
+from affela_assets.optimizers.ledger import TraceCollector, enter_points
 from affela_assets.optimizers.objectives import box, values_at
 from affela_assets.optimizers.observed import Observed
 from affela_assets.optimizers.starts import stream
@@ -119,7 +118,8 @@ class Solver:
         for seed in seeds:
             seed = stream("minimize", problem, seed)
             X, y = trials.run(policy, budget.checkpoints[-1], seed, ledger.floor)
-            _enter(ledger.memory, np.ascontiguousarray(X.T[collector.variables.mask]), y)
+            free = np.ascontiguousarray(X.T[collector.variables.mask])
+            enter_points(ledger.memory, free, y, False)
             collector.close(ledger)
         return collector.traces()
 
@@ -165,8 +165,3 @@ def _search(problem: Observed, options: Solver, budget: int, seed: int) -> None:
         search.tell(X - offset, residuals if fits else y)
     if (result := search.result).fun < math.inf:
         problem.recommend([*result.x.values()])
-
-
-@kernel(_nrt=False)
-def _enter(ledger: Floats, X: Floats, y: Floats) -> None:
-    enter(Ledger(ledger), X, y, 0, len(y))

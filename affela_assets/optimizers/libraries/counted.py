@@ -8,6 +8,7 @@ import numpy as np
 from affela_assets.core.errors import InputError
 from affela_assets.core.records import Floats
 from affela_assets.optimizers.hosted import Host, PointOutputs
+from affela_assets.problems.kinds import discrete
 
 _HUGE = 1e100  # Libraries square their values.
 _FEW = 24  # Up to so many points, single calls of a compiled objective cost less than one batch.
@@ -58,6 +59,11 @@ class CountedObjective:
                 self._largest[k] = np.maximum(largest, np.where(usable, abs(vector), 0.0))
                 vectors[k] = np.where(usable, vector, 2 * self._largest[k] + (largest == 0))
         return PointOutputs(self._finite(y), *vectors)
+
+    @property
+    def steps(self) -> Floats:
+        """For each discrete variable, the whole steps across its range. A real one has 1."""
+        return np.where(discrete(self.host.variable_kinds), self._width, 1.0)
 
     def in_cube(self, x: Any) -> Floats:
         """For a library that is given the problem's own box."""

@@ -28,7 +28,7 @@ class Catcma(Library):
     def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
         from cmaes import CatCMAwM
 
-        kinds, steps = np.array(f.host.variable_kinds), f.host.upper - f.host.lower
+        kinds, steps = np.array(f.host.variable_kinds), f.steps
         real = kinds == "real"
         unordered = (kinds == "categorical") | (~real & (steps == 1))
         ordered = ~real & ~unordered

@@ -41,8 +41,7 @@ class Nomad(Library):
             self.require(name, _CHOICES[name])  # type: ignore[arg-type]
 
     def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
-        whole = discrete(f.host.variable_kinds)
-        upper = np.where(whole, f.host.upper - f.host.lower, 1.0)
+        whole, upper = discrete(f.host.variable_kinds), f.steps
 
         def outputs(x: Any) -> list[float]:
             """An equality is the inequality that keeps it within the usual tolerance."""

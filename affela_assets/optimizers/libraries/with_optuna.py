@@ -31,13 +31,8 @@ class Optuna(Library):
     def minimize(self, f: CountedObjective, rng: np.random.Generator) -> None:
         import optuna
 
-        space = {
-            f"x{i}": _distribution(kind, int(high - low))
-            for i, (kind, low, high) in enumerate(
-                zip(f.host.variable_kinds, f.host.lower, f.host.upper, strict=True)
-            )
-        }
-        steps = np.where(np.equal(f.host.variable_kinds, "real"), 1, f.host.upper - f.host.lower)
+        kinds, steps = f.host.variable_kinds, f.steps
+        space = {f"x{i}": _distribution(kind, int(steps[i])) for i, kind in enumerate(kinds)}
         verbosity = optuna.logging.get_verbosity()
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         try:
