@@ -57,12 +57,13 @@ def _logged_problems(layout: Layout) -> dict[str, LoggedProblem]:
             owners.setdefault(spec.function_1, function)
     numbers, free = {f: n for n, f in owners.items()}, (n for n in count(1) if n not in owners)
     numbers |= {function: next(free) for function in specs if function not in numbers}
-    return {
-        spec.problem_id: LoggedProblem(
-            suite, numbers[suite, name], name, spec.instance or 1, spec.dim, precision=False
+    problems = {}
+    for (_, spec), (suite, name) in zip(listed, functions, strict=True):
+        instance = 1 if spec.instance is None else spec.instance
+        problems[spec.problem_id] = LoggedProblem(
+            suite, numbers[suite, name], name, instance, spec.dim, precision=False
         )
-        for (_, spec), (suite, name) in zip(listed, functions, strict=True)
-    }
+    return problems
 
 
 def _function(shard: Shard, spec: ProblemSpec, alone_in_family: bool) -> Function:

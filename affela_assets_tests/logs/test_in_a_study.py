@@ -10,6 +10,7 @@ import pytest
 from affela_assets.core.errors import InputError
 from affela_assets.exports import iohprofiler as export
 from affela_assets.formats import iohprofiler
+from affela_assets.formats.logs import LoggedProblem, LoggedRun
 from affela_assets.measures.anytime import COCO_TARGETS
 from affela_assets_tests.logs.fresh import with_coco, with_ioh
 from affela_assets_tests.logs.test_readers import written
@@ -170,6 +171,16 @@ def test_an_export_keeps_numbers_and_whole_traces_and_reads_back(alone, tmp_path
     again = finished(Lab(tmp_path / "data", {"tables": {"iohprofiler": str(tmp_path)}}))
     for table in ("runs", "improvements", "best_points"):
         assert again.sql(f"FROM {table} ORDER BY ALL") == alone.sql(f"FROM {table} ORDER BY ALL")
+
+
+def test_an_export_keeps_instance_0_apart_from_instance_1(tmp_path):
+    problems = [LoggedProblem("mine", 1, "f1", instance, 2, False) for instance in (0, 1)]
+    runs = [LoggedRun("a", p, np.array([1, 5]), np.array([3.0, 2.0]), 10) for p in problems]
+    (tmp_path / "logs").mkdir()
+    iohprofiler.write(tmp_path / "logs", runs, "")
+    lab = Lab(tmp_path / "data", {"tables": {"iohprofiler": str(tmp_path / "logs")}})
+    export.write(lab.compute(), None, tmp_path)
+    assert [run.problem for run in iohprofiler.read(tmp_path / "a")] == problems
 
 
 def test_no_other_function_is_exported_under_a_number_or_the_name_of_bbobs(tmp_path):
