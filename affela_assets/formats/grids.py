@@ -21,6 +21,13 @@ _SEPARATORS = "\t;|, "
 _PROBED_ROWS = 200
 
 
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError("no such file")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_BYTES:,} bytes")
+
+
 def _split(text: str, separator: str) -> Iterator[Row]:
     lines = (line.rstrip(" \n") + "\n" for line in io.StringIO(text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -45,6 +46,7 @@ class Matrix:
     values: Floats
     notes: list[str] = field(default_factory=list)
 
+    @cached_property
     def by_problem(self) -> dict[str, list[int]]:
         """Each problem's rows, in the order of its repetitions."""
         found: dict[str, list[int]] = {}
@@ -75,13 +77,6 @@ def id_column(sheet: Sheet) -> int:
     )
 
 
-def filled(sheet: Sheet, column: int) -> list[str]:
-    texts = sheet.texts(column)
-    if "" in texts:
-        raise InputError(f"line {sheet.lines[texts.index('')]}: {sheet.label(column)} is empty")
-    return texts
-
-
 def refuse_repeats(keys: Sequence[tuple[str, ...]], lines: Sequence[int], advice: str = "") -> None:
     if repeated := [key for key, count in Counter(keys).items() if count > 1]:
         where = [line for key, line in zip(keys, lines, strict=True) if key == repeated[0]]
@@ -94,7 +89,7 @@ def refuse_repeats(keys: Sequence[tuple[str, ...]], lines: Sequence[int], advice
 def row_ids(sheet: Sheet, names: Sequence[str]) -> tuple[list[int], list[str]]:
     """The columns that identify a problem, and each row's id: its cells, joined by slashes."""
     columns = [*map(sheet.choose, names)] or [id_column(sheet)]
-    return columns, list(map("/".join, zip(*(filled(sheet, i) for i in columns), strict=True)))
+    return columns, ["/".join(cells) for cells in zip(*map(sheet.filled, columns), strict=True)]
 
 
 def matrix_in(sheet: Sheet, what: str, chosen: MatrixColumns) -> Matrix:
@@ -103,7 +98,7 @@ def matrix_in(sheet: Sheet, what: str, chosen: MatrixColumns) -> Matrix:
     repeat = sheet.choose(chosen.repetition) if chosen.repetition else sheet.find(*REPEAT_NAMES)
     repeat = None if repeat in ids else repeat
     long = sheet.choose(chosen.names) if chosen.names else sheet.find(what)
-    repeats = [""] * len(problems) if repeat is None else filled(sheet, repeat)
+    repeats = [""] * len(problems) if repeat is None else sheet.filled(repeat)
     keys = list(zip(problems, repeats, strict=True))
     rest = [i for i in sheet.usable if i not in (*ids, repeat, long)]
     rest = [i for i in rest if sheet.names[i] and not sheet.names[i].startswith("Unnamed: ")]
@@ -118,7 +113,7 @@ def matrix_in(sheet: Sheet, what: str, chosen: MatrixColumns) -> Matrix:
         if chosen.columns:
             raise InputError(f"`columns` is for a table with a column for each {what}")
         used = [long, _value_column(sheet, rest, chosen.value)]
-        matrix = pivot(keys, filled(sheet, long), sheet.numbers(used[1]), sheet)
+        matrix = _pivot(keys, sheet.filled(long), sheet.numbers(used[1]), sheet)
         roles = [f"values: {sheet.label(used[1])}"]
     roles.insert(0, f"{len(set(problems)):,} problems, by {sheet.labels(ids)}")
     roles += [] if repeat is None else [f"repetitions: {sheet.label(repeat)}"]
@@ -169,7 +164,7 @@ def _value_column(sheet: Sheet, rest: list[int], value: str | None) -> int:
     return found[0]
 
 
-def pivot(keys: list[tuple[str, str]], names: list[str], numbers: Floats, sheet: Sheet) -> Matrix:
+def _pivot(keys: list[tuple[str, str]], names: list[str], numbers: Floats, sheet: Sheet) -> Matrix:
     cells = [(*key, name) for key, name in zip(keys, names, strict=True)]
     refuse_repeats(cells, sheet.lines, _REPEATS)
     rows = {key: i for i, key in enumerate(dict.fromkeys(keys))}

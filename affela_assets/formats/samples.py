@@ -177,12 +177,10 @@ def _complete_trials(sheet: Sheet, notes: list[str]) -> Sheet:
 
 
 def _groups(sheet: Sheet, ids: list[int]) -> dict[tuple[str, ...], list[int]]:
-    texts = [sheet.texts(i) for i in ids]
+    texts = [sheet.filled(i) for i in ids]
     groups: dict[tuple[str, ...], list[int]] = {}
-    for row, line in enumerate(sheet.lines):
-        if not all(key := tuple(column[row] for column in texts)):
-            raise InputError(f"line {line}: {sheet.label(ids[key.index('')])} is empty")
-        groups.setdefault(key, []).append(row)
+    for row in range(len(sheet.lines)):
+        groups.setdefault(tuple(column[row] for column in texts), []).append(row)
     return groups
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.records import Floats
 from affela_assets.formats import grids, headers, numbers
-from affela_assets.formats.grids import MAX_BYTES, MAX_CELLS, Row
+from affela_assets.formats.grids import MAX_CELLS, Row
 
 SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|overall|mean|average|avg\.?|median|gesamt|summe):?", re.I
@@ -74,6 +74,12 @@ class Sheet:
             return ["" if v != v else repr(v).removesuffix(".0") for v in cells.tolist()]
         return list(cells)
 
+    def filled(self, column: int) -> list[str]:
+        """The texts of a column that may have no gaps."""
+        if "" in (texts := self.texts(column)):
+            raise InputError(f"line {self.lines[texts.index('')]}: {self.label(column)} is empty")
+        return texts
+
     def numbers(self, column: int) -> Floats:
         """The column's values, NaN where a cell is empty or marked as missing."""
         cells = self.columns[column]
@@ -136,10 +142,7 @@ def _plain(name: str) -> str:
 
 def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     """A Parquet file, an xlsx workbook's table, or text under any other suffix."""
-    if not path.is_file():
-        raise InputError("no such file")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES:,} bytes")
+    grids.require_file(path)
     suffix = path.suffix.lower()
     if suffix in (".parquet", ".pq"):
         return _from_parquet(path)

@@ -113,10 +113,8 @@ class LoggedRuns(Concept[OwnTableKeys]):
             return
         for shard in layout.shards.values():
             if shard.source is None:
-                listed, checks = (
-                    partial(rows.logged_problem_rows, logs),
-                    tuple(problem_checks(shard)),
-                )
+                listed = partial(rows.logged_problem_rows, logs)
+                checks = tuple(problem_checks(shard))
                 yield OwnRowsJob(shard, "problems", (PROBLEMS,), listed, checks)
             with at("runs.checkpoints"):
                 settings.budget(shard.dim, shard.suite)

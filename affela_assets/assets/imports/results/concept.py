@@ -12,7 +12,6 @@ from affela_assets.assets.imports.results.jobs import ExportedFile, ResultsJob
 from affela_assets.assets.performance.jobs.performance import PERFORMANCE
 from affela_assets.assets.selection.jobs.capped import CAPPED_PERFORMANCE, capped_key
 from affela_assets.core.errors import InputError
-from affela_assets.core.names import slug
 from affela_assets.core.places import at
 from affela_assets.core.yaml_text import load_yaml
 from affela_assets.frame.concept import Concept
@@ -83,7 +82,7 @@ class ImportedResults(Concept[OwnTableKeys]):
         name = schema.metadata[b"feature_set"].decode()
         distinct([name, *self.study.features, *self.layout.feature_sets])
         columns = self.layout.feature_sets[name] = FeatureColumns.checked(name, schema.names[1:])
-        self._by_shard(f"features_{slug(name)}", ExportedFile(path), *feature_tables(columns))
+        self._by_shard(columns.asset, ExportedFile(path), *feature_tables(columns))
 
     def _by_shard(self, asset: str, file: ExportedFile, *tables: Any) -> None:
         self._jobs += [ResultsJob(Key(asset, s), (s,), file, tables) for s in self.layout.shards]

@@ -95,13 +95,11 @@ class OwnTables(Concept[OwnTableKeys]):
         for name, matrix in own.features.items():
             columns = self.layout.feature_sets[name]
             why = own.scenario.features.why_missing if own.scenario and name == NAME else None
-            rows = partial(jobs.own_feature_rows, columns, matrix, matrix.by_problem(), why)
+            rows = partial(jobs.own_feature_rows, columns, matrix, why)
             check = missing_check(columns, self.study.checks.max_missing)
             yield columns.asset, feature_tables(columns), rows, (check,)
         if scores := own.performance:
-            rows = partial(
-                jobs.own_performance_rows, scores, scores.by_problem(), self.study.performance
-            )
+            rows = partial(jobs.own_performance_rows, scores, self.study.performance)
             checks = range_check(len(scores.names)), finite_check(False)
             yield "performance", (PERFORMANCE,), rows, checks
         if own.scenario:

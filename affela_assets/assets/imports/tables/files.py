@@ -47,8 +47,8 @@ class Imported:
 
     def ids_by_source(self) -> dict[str, Collection[str]]:
         found: dict[str, Collection[str]] = {"problems": self.specs, "samples": self.samples}
-        found |= {f"features.{name}": m.by_problem() for name, m in self.features.items()}
-        found["performance"] = self.performance.by_problem() if self.performance else ()
+        found |= {f"features.{name}": m.by_problem for name, m in self.features.items()}
+        found["performance"] = self.performance.by_problem if self.performance else ()
         return {f"tables.{source}": ids for source, ids in found.items() if ids}
 
     @contextmanager
@@ -115,7 +115,7 @@ def _without_gaps(performance: Matrix) -> Matrix:
             f"{len(gaps)} values are missing, such as {performance.names[column]!r} on "
             f"{performance.rows[row][0]!r}; write a failed run as the worst value, such as inf"
         )
-    counts = {problem: len(rows) for problem, rows in performance.by_problem().items()}
+    counts = {problem: len(rows) for problem, rows in performance.by_problem.items()}
     most = max(counts.values())
     if short := [problem for problem, count in counts.items() if count < most]:
         raise InputError(f"rows are missing: fewer than {most} seeds for {some(short)}")
@@ -166,7 +166,7 @@ def _further_columns(
 
 def _property(sheet: Sheet, column: int, name: str) -> Iterator[Any]:
     if name == "family":
-        yield from matrices.filled(sheet, column)
+        yield from sheet.filled(column)
         return
     for line, value in zip(sheet.lines, sheet.numbers(column).tolist(), strict=True):
         if np.isnan(value) or name == "alpha":
@@ -191,13 +191,12 @@ def _samples(sheet: Sheet, entry: SamplesFile, notes: list[str]) -> dict[str, li
             raise InputError(f"a sample has at most {MAX_POINTS:,} points and {MAX_DIMENSION} axes")
         by_problem.setdefault("/".join(sample.key[: len(keys)]), []).append(sample)
     notes.append(f"{len(found):,} samples of {len(by_problem):,} problems, by {', '.join(ids)}")
+    lower, upper = (np.atleast_1d(side).tolist() for side in (entry.lower, entry.upper))
     samples = {}
     for problem, own in by_problem.items():
         with at(f"problem {problem!r}"):
-            lower, upper = (np.atleast_1d(side).tolist() for side in (entry.lower, entry.upper))
-            corners = box(
-                np.vstack([sample.X for sample in own]), lower, upper, own[0].variable_kinds
-            )
+            points = np.vstack([sample.X for sample in own])
+            corners = box(points, lower, upper, own[0].variable_kinds)
         samples[problem] = [
             ProblemSample(problem, i, s.X, s.y, *corners, s.constraints, s.variable_kinds)
             for i, s in enumerate(own)

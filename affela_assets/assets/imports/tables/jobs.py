@@ -1,6 +1,6 @@
 """Jobs that store a user's tables under the names and shapes of computed ones."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -93,14 +93,13 @@ def own_sample_rows(own: Imported, shard: Shard) -> Tables:
 def own_feature_rows(
     columns: FeatureColumns,
     matrix: Matrix,
-    rows: Mapping[str, list[int]],
     why_missing: Callable[[int, str], str] | None,
     shard: Shard,
 ) -> Tables:
     keys = [
         (spec.problem_id, repetition, row)
         for spec in shard.specs
-        for repetition, row in enumerate(rows[spec.problem_id])
+        for repetition, row in enumerate(matrix.by_problem[spec.problem_id])
     ]
     ids, repetitions, order = map(list, zip(*keys, strict=True))
     values = matrix.values[order]
@@ -112,10 +111,8 @@ def own_feature_rows(
     return feature_rows(columns, data, values, reason)
 
 
-def own_performance_rows(
-    matrix: Matrix, rows: Mapping[str, list[int]], rules: Scoring, shard: Shard
-) -> Tables:
-    ids = [spec.problem_id for spec in shard.specs]
+def own_performance_rows(matrix: Matrix, rules: Scoring, shard: Shard) -> Tables:
+    ids, rows = [spec.problem_id for spec in shard.specs], matrix.by_problem
     # NaN stands for a repetition that another algorithm has, and this one lacks.
     best = np.full((len(ids), len(matrix.names), max(len(rows[i]) for i in ids)), np.nan)
     for own, problem in zip(best, ids, strict=True):

@@ -13,7 +13,7 @@ import numpy as np
 from affela_assets.core.errors import InputError, unknown
 from affela_assets.core.names import slug
 from affela_assets.core.records import Floats
-from affela_assets.formats.grids import MAX_BYTES
+from affela_assets.formats.grids import require_file
 
 NUMERIC, STRING = "NUMERIC", "STRING"
 Attribute = tuple[str, str | Sequence[str]]
@@ -71,10 +71,7 @@ def spelled(name: str, names: Sequence[str]) -> str | None:
 
 
 def read_limited(path: Path) -> str:
-    if not path.is_file():
-        raise InputError("no such file")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES:,} bytes")
+    require_file(path)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:

@@ -67,7 +67,7 @@ def notes(rules: ScenarioRules) -> list[str]:
     measure, features = rules.runs.measure, rules.features
     folds = [len(set(split.instance.tested_in.values())) for split in rules.splits.values()]
     parts = [
-        f"{len(features.matrix.by_problem()):,} problems",
+        f"{len(features.matrix.by_problem):,} problems",
         f"{len({key[2] for key in rules.runs.keys})} algorithms",
         f"measure: {measure.name}"
         + (f" of {measure.column}" if measure.name != measure.column else "")
@@ -102,12 +102,11 @@ def rows(rules: ScenarioRules, shard: Shard) -> Tables:
         "value": runs.values[own],
         "loss": runs.losses[own],
     }
-    by_problem = features.matrix.by_problem()
     of_steps = [
         {"problem_id": problem, "repetition": repetition, "step": step}
         | {"status": features.statuses[step][row], "cost": features.costs[step][row]}
         for problem in ids
-        for repetition, row in enumerate(by_problem[problem])
+        for repetition, row in enumerate(features.matrix.by_problem[problem])
         for step in features.statuses
     ]
     return {
