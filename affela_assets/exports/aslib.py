@@ -29,6 +29,8 @@ _MEASURES = ["normalized_precision", "mean_rank"]
 _COMPANIONS = ("algorithm_feature_*.arff", "ground_truth.arff", "*.bib")
 Sample = tuple[str, int]
 """A problem, and a repetition from 1."""
+Values = dict[str, list[tuple[float | None, ...]]]
+"""Each problem's features, one repetition after another."""
 
 _README = """{name}
 
@@ -96,15 +98,12 @@ def _seconds(pipeline: StudyPipeline, columns: FeatureColumns) -> dict[str, floa
     return seconds
 
 
-def _stored(
-    pipeline: StudyPipeline, connection: Connection, columns: FeatureColumns
-) -> dict[str, list[tuple[float | None, ...]]]:
-    """Each problem's features, one repetition after another."""
+def _stored(pipeline: StudyPipeline, connection: Connection, columns: FeatureColumns) -> Values:
     rows = connection.execute(
         f"SELECT problem_id, {', '.join(map(identifier, columns.names))} "
         f"FROM {identifier(pipeline.name, columns.table)} ORDER BY problem_id, repetition"
     )
-    found: dict[str, list[tuple[float | None, ...]]] = {}
+    found: Values = {}
     for problem, *values in rows.fetchall():
         finite = (v if v is not None and isfinite(v) else None for v in values)
         found.setdefault(problem, []).append(tuple(finite))
@@ -113,7 +112,7 @@ def _stored(
 
 def _steps(
     pipeline: StudyPipeline,
-    stored: dict[FeatureColumns, dict[str, list[tuple[float | None, ...]]]],
+    stored: dict[FeatureColumns, Values],
     samples: Sequence[Sample],
     taken: Sequence[str] = (),
 ) -> Iterator[_Step]:
@@ -222,10 +221,8 @@ def _of_scenario(
     """The study's own scenario, cut to the study's problems, with its other sets as new steps."""
     layout = pipeline.layout
     source = rules.source.only(spec.problem_id for spec in layout.specs())
-    description, relations = (
-        {"scenario_id": pipeline.name, **source.description},
-        dict(source.relations),
-    )
+    description = {"scenario_id": pipeline.name, **source.description}
+    relations = dict(source.relations)
     keys = row_keys(relations[aslib.VALUES])
     rows = {key: row for row, key in enumerate(rules.features.matrix.rows)}
     samples = [(problem, int(repetition)) for problem, repetition in keys]

@@ -18,6 +18,7 @@ from affela_assets.warehouse.tables import Table
 
 # Each algorithm's predicted loss, which is nine tenths of `selector_predictions`.
 _WIDE = "predicted"
+_TIGHTLY = {"compression": "zstd", "compression_level": 19, "use_dictionary": False}
 
 
 def _tables(results: StudyResults) -> list[Table]:
@@ -58,13 +59,8 @@ def write_results(results: StudyResults, directory: Path) -> None:
             f"FROM {identifier(results.pipeline.name, table.name)} "
             f"ORDER BY {', '.join(map(identifier, names))}"
         )
-        pq.write_table(
-            pa.table(rows).cast(schema),
-            directory / f"{slug(table.name)}.parquet",
-            compression="zstd",
-            compression_level=19,
-            use_dictionary=False,
-        )
+        path = directory / f"{slug(table.name)}.parquet"
+        pq.write_table(pa.table(rows).cast(schema), path, **_TIGHTLY)
     _provenance(results, directory)
 
 
@@ -76,11 +72,6 @@ def write_mean_features(pipeline: StudyPipeline, directory: Path) -> None:
         means = FeatureView(name, (columns,)).read(work, ids, "mean").clip(-most, most)
         values = [pa.array(column, from_pandas=True) for column in means.astype("f4").T]
         about = {"feature_set": name, "description": f"Each problem's mean of the features {name}."}
-        pq.write_table(
-            pa.table([ids, *values], ["problem_id", *columns.names], metadata=about),
-            directory / f"{MEAN_FEATURES}{slug(name)}.parquet",
-            compression="zstd",
-            compression_level=19,
-            use_dictionary=False,
-            use_byte_stream_split=list(columns.names),
-        )
+        table = pa.table([ids, *values], ["problem_id", *columns.names], metadata=about)
+        path = directory / f"{MEAN_FEATURES}{slug(name)}.parquet"
+        pq.write_table(table, path, use_byte_stream_split=list(columns.names), **_TIGHTLY)

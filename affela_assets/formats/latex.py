@@ -4,27 +4,18 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-_GREEK = (
-    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"),
-    *(
-        "lambda",
-        "mu",
-        "nu",
-        "xi",
-        "pi",
-        "rho",
-        "sigma",
-        "tau",
-        "upsilon",
-        "phi",
-        "chi",
-        "psi",
-        "omega",
-    ),
-)
+_GREEK = "αβγδεζηθικλμνξπρστυφχψω"
 # A text block of 6.5 inches, and the width of a typical character at each size, in points.
 _WIDTH, _GAP = 455, 6
 _SIZES = {"normalsize": 5.1, "small": 4.7, "footnotesize": 4.35, "scriptsize": 4.1}
+
+
+def _command(greek: str) -> str:
+    """Unicode and LaTeX name the letters alike, but for one."""
+    name = unicodedata.name(greek).split()[-1].lower().replace("lamda", "lambda")
+    return f"$\\{name}$"
+
+
 _ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
     # Braces keep a row's first bracket or star from being read as an argument of `\\`.
@@ -45,10 +36,7 @@ _ESCAPES = str.maketrans(
         "∞": r"$\infty$",
     }
     | {chr(0x2080 + digit): f"$_{digit}$" for digit in range(10)}
-    | {
-        unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('mbd', 'md')}".upper()): f"$\\{name}$"
-        for name in _GREEK
-    }
+    | {letter: _command(letter) for letter in _GREEK}
 )
 
 
