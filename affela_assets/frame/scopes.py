@@ -61,10 +61,9 @@ class Scope:
                 s.instance,
                 s.alpha,
                 family(s),
-                suite,
+                shard.suite,
             )
             for shard in map(layout.shards.__getitem__, self.partitions)
-            for suite in [shard.suite]
             for s in shard.specs
         ]
         return sorted(listed, key=lambda problem: problem.problem_id)

@@ -5,6 +5,7 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Iterable
+from contextlib import closing
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ def write_report(results: StudyResults, directory: Path, cores: int = 1) -> Path
     earlier = _linked(directory / _PAGE)
     drawn = {f: list(results.pictures(f)) for f, _ in results.present(shown.figures)}
     every = [picture for group in drawn.values() for picture in group]
-    with Printer(directory, every, cores) as printer:
+    with closing(Printer(directory, every, cores)) as printer:
         findings = [
             _section(results, finding, directory, f"finding-{_file_name(finding)}")
             | {"sentences": sentences}

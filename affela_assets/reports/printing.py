@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Self
 
 from affela_assets.frame import drawing
 from affela_assets.frame.charts import Chart
@@ -51,8 +50,5 @@ class Printer:
             warnings.warn(f"{said}: {errors[min(errors)]}", stacklevel=2)
         return self._files.keys() - errors
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *failure: object) -> None:
+    def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

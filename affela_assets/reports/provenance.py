@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from affela_assets.assembly.study_results import StudyResults
 from affela_assets.core.names import identifier
-from affela_assets.frame.wording import listing
+from affela_assets.frame.wording import capital, listing
 from affela_assets.studies.names import is_bundled
 
 
@@ -46,7 +46,7 @@ def _settings(results: StudyResults) -> Iterator[tuple[str, str]]:
         some = (f"; {b.budget} on {listing(b.suites, 12)}" for b in runs.budgets if b.suites)
         yield "Budget", f"{listing(runs.sizes(), 12)} {unit} a run{''.join(some)}"
         seeds = f"{len(runs.seed_list)} runs a problem ({listing(runs.seed_list, 10)}); {seeds}"
-    yield "Seeds", seeds[0].upper() + seeds[1:]
+    yield "Seeds", capital(seeds)
     if (
         layout.feature_sets
         and (samples := getattr(study, "samples", None))

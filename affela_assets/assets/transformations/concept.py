@@ -16,7 +16,7 @@ from affela_assets.frame.scopes import known
 from affela_assets.problems.transformed import Transformation, TransformedSuite
 from affela_assets.selection.families import family
 from affela_assets.studies.grids import combinations
-from affela_assets.studies.keys import distinct, parse, within_limit
+from affela_assets.studies.keys import distinct, taken_out, within_limit
 
 # Their functions are defined outside the box too, and are no lower there.
 _EVERYWHERE = ("affine", "bbob", "ma_bbob")
@@ -41,10 +41,10 @@ def copies(study: TransformationKeys) -> list[Copy]:
         with at(f"transformations.{entry}"):
             if not study.problems:
                 raise InputError("needs a suite under problems")
-            for name, options in combinations(entry, given).items():
-                chosen = parse(SuiteChoice, {"suites": options.pop("suites", None)}).suites
+            for name, combination in combinations(entry, given).items():
+                own, options = taken_out(SuiteChoice, combination)
                 rules = registry.construct(Transformation, options)
-                found += [Copy(name, rules, s) for s in known("suite", chosen, study.problems)]
+                found += [Copy(name, rules, s) for s in known("suite", own.suites, study.problems)]
     with at("transformations"):
         distinct([*study.problems, *(copy.suite for copy in found)])
     return found

@@ -1,7 +1,6 @@
 """Asset checks that catch a network that has collapsed or learned nothing."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -25,20 +24,17 @@ def not_collapsed(work: Work, tables: Tables) -> Verdict:
     return Verdict(rank >= LEAST_RANK, f"effective rank {rank:.1f}; at least {LEAST_RANK:g} needed")
 
 
-def beats(
-    metric: str, baseline: str, better: Callable[..., float], work: Work, tables: Tables
-) -> Verdict:
-    figures = _figures(tables, metric)
-    trained, other = figures["trained"], figures[baseline]
-    return Verdict(
-        better(other, trained) != other, f"{metric} {trained:.3f}; {baseline}: {other:.3f}"
-    )
-
-
 def evaluation_checks(
     metric: str, baseline: str, better: Callable[..., float]
 ) -> tuple[Check, ...]:
     """They do not block: the figures are what a poor model is diagnosed by."""
+
+    def beats(work: Work, tables: Tables) -> Verdict:
+        figures = _figures(tables, metric)
+        trained, other = figures["trained"], figures[baseline]
+        detail = f"{metric} {trained:.3f}; {baseline}: {other:.3f}"
+        return Verdict(better(other, trained) != other, detail)
+
     return (
         Check(
             "not_collapsed",
@@ -49,7 +45,7 @@ def evaluation_checks(
         Check(
             f"beats_{baseline}",
             f"The held-out {metric} is better than the {baseline} predictor's.",
-            partial(beats, metric, baseline, better),
+            beats,
             blocking=False,
         ),
     )

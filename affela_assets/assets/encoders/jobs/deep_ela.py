@@ -91,8 +91,7 @@ class RetrievalJob(TrainingJob[DeepElaRecipe]):
         }
         outcomes = {name: retrieved(*pair) for name, pair in views.items()}
         embeddings = {name: pair[0] for name, pair in views.items()}
-        rows = self.evaluation_rows("retrieval", outcomes, embeddings)
-        return {EVALUATIONS.name: EVALUATIONS.from_rows(rows)}
+        return self.evaluation_tables("retrieval", outcomes, embeddings)
 
     def checks(self) -> Sequence[Check]:
         return evaluation_checks("retrieval", "untrained", max)

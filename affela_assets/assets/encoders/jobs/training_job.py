@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from affela_assets.assets.encoders.jobs.tables import CURVES, MODELS, WEIGHTS
+from affela_assets.assets.encoders.jobs.tables import CURVES, EVALUATIONS, MODELS, WEIGHTS
 from affela_assets.core.names import slug
 from affela_assets.core.protocols import Problem
 from affela_assets.encoders.folders import Model, hparams
@@ -102,10 +102,10 @@ class TrainingJob(Job, Generic[R]):
             ),
         }
 
-    def evaluation_rows(
+    def evaluation_tables(
         self, metric: str, outcomes: Mapping[str, Any], embeddings: Mapping[str, Any]
-    ) -> list[dict[str, Any]]:
-        """Rows of `model_evaluations`, from each predictor's outcome and embedding per function."""
+    ) -> Tables:
+        """`model_evaluations`, from each predictor's outcome and embedding per function."""
         count = len(outcomes["trained"])
         figures = [
             (metric, predictor, np.mean(values), np.std(values) / count**0.5)
@@ -113,4 +113,5 @@ class TrainingJob(Job, Generic[R]):
         ] + [("effective_rank", name, effective_rank(E), None) for name, E in embeddings.items()]
         columns = ("metric", "predictor", "value", "standard_error")
         shared = {"encoder": self.encoder.name, "dim": self.dim, "functions": count}
-        return [shared | dict(zip(columns, row, strict=True)) for row in figures]
+        rows = [shared | dict(zip(columns, row, strict=True)) for row in figures]
+        return {EVALUATIONS.name: EVALUATIONS.from_rows(rows)}

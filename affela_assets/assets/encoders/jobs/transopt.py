@@ -154,8 +154,7 @@ class RegretJob(TrainingJob[TransOptRecipe]):
             embeddings[name], predicted = predict(network, test.functions, recipe.points_per_dim)
             outcomes[name] = regrets(predicted, test.scores)
         outcomes["constant"] = regrets(np.broadcast_to(constant, test.scores.shape), test.scores)
-        rows = self.evaluation_rows("regret", outcomes, embeddings)
-        return {EVALUATIONS.name: EVALUATIONS.from_rows(rows)}
+        return self.evaluation_tables("regret", outcomes, embeddings)
 
     def checks(self) -> Sequence[Check]:
         return evaluation_checks("regret", "constant", min)

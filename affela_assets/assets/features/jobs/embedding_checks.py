@@ -14,7 +14,7 @@ DIFFERENT_SAMPLES = 0.5
 DIFFERENT_EMBEDDINGS = 1e-6
 
 
-def embeddings_finite(columns: FeatureColumns, work: Work, tables: Tables) -> Verdict:
+def embeddings_finite(work: Work, tables: Tables) -> Verdict:
     """Samples that the model refuses are NULL for a stated reason, and do not count."""
     count = tables["feature_gaps"]["reason"].to_pylist().count(OVERFLOW)
     return Verdict(count == 0, f"{count} values from finite samples are not finite")
@@ -41,11 +41,7 @@ def embeddings_vary(columns: FeatureColumns, work: Work, tables: Tables) -> Verd
 
 def embedding_checks(columns: FeatureColumns) -> tuple[Check, ...]:
     return (
-        Check(
-            "embeddings_finite",
-            "A finite sample gives a finite embedding.",
-            partial(embeddings_finite, columns),
-        ),
+        Check("embeddings_finite", "A finite sample gives a finite embedding.", embeddings_finite),
         Check(
             "embeddings_vary",
             "Different landscapes do not all get one embedding.",
