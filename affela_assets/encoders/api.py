@@ -43,7 +43,7 @@ class Encoder:
         permutations of the slots (v1.1).
         """
         from affela_assets.encoders.inference import embed_all
-        from affela_assets.features.inputs import box
+        from affela_assets.features.inputs import box_or_extremes
 
         if not isinstance(permutations, Integral) or not 0 <= permutations <= MOST_PERMUTATIONS:
             raise InputError(
@@ -53,10 +53,7 @@ class Encoder:
         if permutations and isinstance(self._shape, TransOptShape):
             raise InputError("permutations are Deep-ELA's; TransOpt takes one pass")
         points, values = _sample(X, y, self._shape)
-        low, high = box(points, lower, upper)
-        low = points.min(axis=0) if low is None else low
-        high = points.max(axis=0) if high is None else high
-        batch = SampleBatch(points, values[None], low, high)
+        batch = SampleBatch(points, values[None], *box_or_extremes(points, lower, upper))
         return embed_all(self._network, self._shape, batch, permutations)[0]
 
 

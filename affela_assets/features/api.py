@@ -6,7 +6,7 @@ from numbers import Integral
 from numpy.typing import ArrayLike
 
 from affela_assets.core.errors import InputError
-from affela_assets.core.records import FeatureBatch, Floats, SampleBatch
+from affela_assets.core.records import FeatureBatch, SampleBatch
 from affela_assets.features import engine, inputs
 from affela_assets.features.categories import encoded
 from affela_assets.features.constraints import Constraints
@@ -78,16 +78,12 @@ def ela(
     Y = inputs.values_at(points, y)
     inputs.warn_of_non_finite(Y)
     if columns := inputs.columns_of(points, categories):
-        points = encoded(points, Y[0], columns, *_box(points, lower, upper))
+        points = encoded(points, Y[0], columns, *inputs.box_or_extremes(points, lower, upper))
     constraints = inputs.constraints_at(points, inequalities, equalities)
     request = engine.Request(points, Y, scaling, lower, upper, blocks, int(seed))
     found = Features.of(engine.compute(request, dialect, chosen, progress), flatten(chosen))
     if constraints:
-        batch = SampleBatch(points, Y, *_box(points, lower, upper), constraints=[constraints])
+        box = inputs.box_or_extremes(points, lower, upper)
+        batch = SampleBatch(points, Y, *box, constraints=[constraints])
         found.add(Constraints().compute(batch), Constraints().names())
     return found
-
-
-def _box(X: Floats, lower: ArrayLike | None, upper: ArrayLike | None) -> tuple[Floats, Floats]:
-    low, high = inputs.box(X, lower, upper)
-    return X.min(axis=0) if low is None else low, X.max(axis=0) if high is None else high

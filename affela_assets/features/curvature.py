@@ -8,7 +8,9 @@ import numpy as np
 
 from affela_assets.core.records import FeatureBatch, Floats, SampleBatch
 from affela_assets.features import inputs
+from affela_assets.features.engine import collect
 from affela_assets.features.scaling import scale_values
+from affela_assets.features.values import Undefined, Value, or_reason
 
 MAX_DIM = 40
 _PARTS = ("all", "best")
@@ -16,10 +18,6 @@ _RESPONSES = ("value", "log", "rank")
 _MEASURES = ("misfit", "interaction", "additive", "off_diagonal", "condition", "lead", "convexity")
 # Ratios are cut off here, above the rounding error of an exact fit.
 _TINY = 1e-12
-
-
-class _Undefined(Exception):
-    """With the reason."""
 
 
 @dataclass(frozen=True)
@@ -35,19 +33,16 @@ class Curvature:
         X, Y = inputs.points(batch.X), inputs.numbers("Y", batch.Y)
         inputs.warn_of_non_finite(Y)
         X = (X - batch.lower) / np.where(batch.upper > batch.lower, batch.upper - batch.lower, 1)
-        names = np.reshape(self.names(), (len(_PARTS), -1))
-        values = np.full((len(Y), *names.shape), np.nan)
-        reasons: dict[tuple[int, str], str] = {}
-        least = 2 * _terms(X.shape[1])
-        for row, y in enumerate(Y):
-            finite = np.flatnonzero(np.isfinite(y))
-            best = finite[np.argsort(y[finite], kind="stable")[: max(len(finite) // 4, least)]]
-            for part, rows in enumerate((finite, best)):
-                try:
-                    values[row, part] = _describe(X[rows], y[rows], least).ravel()
-                except _Undefined as reason:
-                    reasons |= {(row, str(name)): str(reason) for name in names[part]}
-        return FeatureBatch(values.reshape(len(Y), -1), reasons)
+        return collect(enumerate(_of_both_parts(X, y) for y in Y), len(Y), self.names())
+
+
+def _of_both_parts(X: Floats, y: Floats) -> list[Value]:
+    least, finite = 2 * _terms(X.shape[1]), np.flatnonzero(np.isfinite(y))
+    best = finite[np.argsort(y[finite], kind="stable")[: max(len(finite) // 4, least)]]
+    values: list[Value] = []
+    for rows in (finite, best):
+        values += or_reason(len(_RESPONSES) * len(_MEASURES), _describe, X[rows], y[rows], least)
+    return values
 
 
 def _terms(dim: int) -> int:
@@ -68,19 +63,19 @@ def _fit(terms: list[Floats], Y: Floats) -> tuple[Floats, Floats]:
     design = np.column_stack([np.ones(len(Y)), *terms])
     coefficients, squares, rank, _ = np.linalg.lstsq(design, Y)
     if rank < design.shape[1]:
-        raise _Undefined("the points take too few distinct positions to fit the models")
+        raise Undefined("the points take too few distinct positions to fit the models")
     return coefficients[1:], np.maximum(squares / (len(Y) - rank), _TINY)
 
 
-def _describe(X: Floats, y: Floats, least: int) -> Floats:
-    """`[response, measure]`."""
+def _describe(X: Floats, y: Floats, least: int) -> list[Value]:
+    """Every measure, for each response in turn."""
     n, dim = X.shape
     if not 2 <= dim <= MAX_DIM:
-        raise _Undefined(f"it takes from 2 to {MAX_DIM} dimensions")
+        raise Undefined(f"it takes from 2 to {MAX_DIM} dimensions")
     if n < least:
-        raise _Undefined(f"it takes at least {least} points in {dim} dimensions")
+        raise Undefined(f"it takes at least {least} points in {dim} dimensions")
     if y.min() == y.max():
-        raise _Undefined("y is constant on these points")
+        raise Undefined("y is constant on these points")
     X, Y = 2 * (X - X.mean(axis=0)), _responses(y)
     squares, (i, j) = X * X, np.triu_indices(dim, 1)
     coefficients, full = _fit([X, squares, X[:, i] * X[:, j]], Y)
@@ -93,14 +88,13 @@ def _describe(X: Floats, y: Floats, least: int) -> Floats:
     hessians[:, i, j] = hessians[:, j, i] = mixed
     spectrum = np.linalg.eigvalsh(hessians)
     sizes = np.sort(np.abs(spectrum)).clip(_TINY)
-    return np.column_stack(
-        [
-            np.log10(full),
-            np.log10(diagonal / full),
-            np.log10(quartic / full),
-            2 * (mixed**2).sum(axis=1) / (sizes**2).sum(axis=1),
-            np.log10(sizes[:, -1] / sizes[:, 0]),
-            np.log10(sizes[:, -1] / sizes[:, -2]),
-            spectrum.sum(axis=1) / sizes.sum(axis=1),
-        ]
-    )
+    measures = [
+        np.log10(full),
+        np.log10(diagonal / full),
+        np.log10(quartic / full),
+        2 * (mixed**2).sum(axis=1) / (sizes**2).sum(axis=1),
+        np.log10(sizes[:, -1] / sizes[:, 0]),
+        np.log10(sizes[:, -1] / sizes[:, -2]),
+        spectrum.sum(axis=1) / sizes.sum(axis=1),
+    ]
+    return np.column_stack(measures).ravel().tolist()

@@ -15,7 +15,7 @@ from affela_assets.features.names import flatten
 from affela_assets.features.progress import Progress
 from affela_assets.features.sample import Design, Sample
 from affela_assets.features.scaling import scale_points, scale_values, scaled_magnitude
-from affela_assets.features.values import Undefined, Value
+from affela_assets.features.values import Value, or_reason
 
 NO_POINTS = "no point has a finite y"
 OUT_OF_RANGE = "the value is beyond the range of a double"
@@ -88,10 +88,7 @@ def _rows(
             if progress:
                 sample.design.report = progress
                 progress.begin(position)
-            try:
-                found += _group(group)(sample)
-            except Undefined as why:
-                found += [str(why)] * len(names)
+            found += or_reason(len(names), _group(group), sample)
         yield row, found
 
 

@@ -118,6 +118,11 @@ def box(X: Floats, lower: Any, upper: Any) -> tuple[Floats | None, Floats | None
     return low, high
 
 
+def box_or_extremes(X: Floats, lower: Any, upper: Any) -> tuple[Floats, Floats]:
+    low, high = box(X, lower, upper)
+    return X.min(axis=0) if low is None else low, X.max(axis=0) if high is None else high
+
+
 def grid(blocks: Any, n: int, dim: int) -> Ints:
     """Blocks per axis: those given, or a number that suits `n` points."""
     if blocks is None:

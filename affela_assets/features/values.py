@@ -1,7 +1,8 @@
 """A feature's value is a number, or a sentence that says why there is none."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,14 @@ CONSTANT_Y = "y is constant"
 
 class Undefined(Exception):
     """No feature of a group has a value; the message says why."""
+
+
+def or_reason(count: int, compute: Callable[..., list[Value]], *arguments: Any) -> list[Value]:
+    """The `count` values of `compute(*arguments)` or, if they are undefined, why for each."""
+    try:
+        return compute(*arguments)
+    except Undefined as why:
+        return [str(why)] * count
 
 
 def explained(numbers: Iterable[float], reason: str) -> list[Value]:

@@ -17,7 +17,7 @@ from affela_assets.features.api import Features
 from affela_assets.features.objective.counted import CountedFunction
 from affela_assets.features.progress import Progress
 from affela_assets.features.sample import Sample
-from affela_assets.features.values import Undefined, Value
+from affela_assets.features.values import Value, or_reason
 
 Function = Callable[[Floats], Any]
 
@@ -68,16 +68,15 @@ def counted(
     return CountedFunction(f, *box(dim, lower_bound, upper_bound), 1 if minimize else -1)
 
 
-def sample_of(X: ArrayLike, y: ArrayLike, minimize: bool = True, *cells: Any) -> Sample:
-    """`cells` are the lower bounds, the upper bounds and the blocks."""
+def sample_of(
+    X: ArrayLike, y: ArrayLike, minimize: bool = True, grid: tuple[Any, Any, Any] = (None, None, 1)
+) -> Sample:
+    """`grid` has the lower bounds, the upper bounds and the blocks."""
     points = inputs.points(X)
     Y = inputs.values_at(points, y) * (1 if minimize else -1)
     inputs.warn_of_non_finite(Y, depth=4)
-    lower, upper, blocks = cells or (None, None, 1)
     with np.errstate(all="ignore"):
-        for _, sample in engine.Request(points, Y, "none", lower, upper, blocks, 0).samples(
-            "pflacco"
-        ):
+        for _, sample in engine.Request(points, Y, "none", *grid, seed=0).samples("pflacco"):
             sample.design.report = Progress(["distances"])
             return sample
     raise InputError(engine.NO_POINTS)
@@ -108,11 +107,8 @@ def features(
 ) -> Features:
     """The values by name, then the evaluations of `f`, and the seconds that it all took."""
     start, group = time.perf_counter(), names[0].partition(".")[0]
-    try:
-        with np.errstate(all="ignore"):
-            values = compute()
-    except Undefined as why:
-        values = [str(why)] * len(names)
+    with np.errstate(all="ignore"):
+        values = or_reason(len(names), compute)
     found = Features.of(engine.collect([(0, values)], 1, list(names)), names)
     if f:
         found[f"{group}.{count_key}"] = f.evaluations

@@ -168,7 +168,7 @@ def calculate_limo(
     force: bool = False,
 ) -> Features:
     """How the gradient of a linear model varies from cell to cell."""
-    sample = sample_of(X, y, True, *grid_of(X, lower_bound, upper_bound, blocks, force))
+    sample = sample_of(X, y, True, grid_of(X, lower_bound, upper_bound, blocks, force))
     return features(_NAMES["limo"], lambda: limo.compute(sample))
 
 
@@ -182,7 +182,7 @@ def calculate_cm_angle(
     minimize: bool = True,
 ) -> Features:
     """Each cell's best and worst point, seen from its centre."""
-    sample = sample_of(X, y, minimize, *grid_of(X, lower_bound, upper_bound, blocks, force))
+    sample = sample_of(X, y, minimize, grid_of(X, lower_bound, upper_bound, blocks, force))
     return features(_NAMES["cm_angle"], lambda: cm_angle.compute(sample))
 
 
@@ -198,7 +198,7 @@ def calculate_cm_conv(
     cm_conv_fast_k: float = 0.05,
 ) -> Features:
     """Convexity over three cells in a row. `cm_conv_fast_k` never changes the result."""
-    sample = sample_of(X, y, minimize, *grid_of(X, lower_bound, upper_bound, blocks, force))
+    sample = sample_of(X, y, minimize, grid_of(X, lower_bound, upper_bound, blocks, force))
     calls.within("cm_conv_fast_k", cm_conv_fast_k, 0, len(sample.y))
     return features(_NAMES["cm_conv"], lambda: cm_conv.compute(sample, bool(cm_conv_diag), 1))
 
@@ -213,7 +213,7 @@ def calculate_cm_grad(
     minimize: bool = True,
 ) -> Features:
     """How far the local slopes within a cell point one way."""
-    sample = sample_of(X, y, minimize, *grid_of(X, lower_bound, upper_bound, blocks, force))
+    sample = sample_of(X, y, minimize, grid_of(X, lower_bound, upper_bound, blocks, force))
     return features(_NAMES["cm_grad"], lambda: cm_grad.compute(sample))
 
 

@@ -18,59 +18,47 @@ from affela_assets.features.kernels.regression import (
     product_terms,
 )
 from affela_assets.features.sample import ROUNDING, Design, Sample, per_design
-from affela_assets.features.values import CONSTANT_Y, Undefined, Value, ratio
+from affela_assets.features.values import CONSTANT_Y, Undefined, Value, or_reason, ratio
 
 # Terms × points of the largest model that is fitted.
 MAX_ENTRIES = 25_000_000
 
 
-class _Planned(NamedTuple):
-    """How many terms a model has, and the model; or why it cannot be fitted."""
-
-    size: int
-    model: LinearModel | str
-
-
 class _Fitted(NamedTuple):
     """The `coefficients` are for standardised x and y, in the order of the model's terms."""
 
+    size: int  # How many terms it has, with those that depend on others.
+    model: LinearModel | str  # Or why it cannot be fitted.
     adjusted_r2: Value
     coefficients: Floats
 
 
 def compute(sample: Sample) -> list[Value]:
-    design, sd = sample.design, sample.design.sd.tolist()
-    bases, planned = _models(design)
-    linear, quadratic, with_products, full = (_fit(sample, bases, *own) for own in planned)
-    of_linear, of_quadratic, *_ = planned
-    try:
-        (constant, *standard), noise = _by_base(sample, linear, *of_linear)
-        slopes = [c / s * sample.sd for c, s in zip(standard, sd, strict=True)]
-        intercept = sample.mean + constant * sample.sd - design.centre.dot(slopes)
-        sizes = [abs(s) if abs(c) > noise else 0.0 for s, c in zip(slopes, standard, strict=True)]
-        of_slopes: list[Value] = [
-            intercept,
-            min(sizes),
-            max(sizes),
-            _spread(sample, sizes, "slope"),
-        ]
-    except Undefined as why:
-        of_slopes = [str(why)] * 4
-    try:
-        standard, noise = _by_base(sample, quadratic, *of_quadratic)
-        squares = zip(map(abs, standard[1 + len(sd) :]), sd, strict=True)
-        sizes = [c / s / s if c > noise else 0.0 for c, s in squares]
-        condition = _spread(sample, sizes, "quadratic coefficient")
-    except Undefined as why:
-        condition = str(why)
+    bases, models = _models(sample.design)
+    linear, quadratic, with_products, full = (_fit(sample, bases, *own) for own in models)
     return [
         linear.adjusted_r2,
-        *of_slopes,
+        *or_reason(4, _intercept_and_slopes, sample, linear),
         with_products.adjusted_r2,
         quadratic.adjusted_r2,
-        condition,
+        *or_reason(1, _condition, sample, quadratic),
         full.adjusted_r2,
     ]
+
+
+def _intercept_and_slopes(sample: Sample, linear: _Fitted) -> list[Value]:
+    (constant, *standard), noise = _by_base(sample, linear)
+    slopes = [c / s * sample.sd for c, s in zip(standard, sample.design.sd.tolist(), strict=True)]
+    intercept = sample.mean + constant * sample.sd - sample.design.centre.dot(slopes)
+    sizes = [abs(s) if abs(c) > noise else 0.0 for s, c in zip(slopes, standard, strict=True)]
+    return [intercept, min(sizes), max(sizes), _spread(sample, sizes, "slope")]
+
+
+def _condition(sample: Sample, quadratic: _Fitted) -> list[Value]:
+    (standard, noise), sd = _by_base(sample, quadratic), sample.design.sd.tolist()
+    squares = zip(map(abs, standard[1 + len(sd) :]), sd, strict=True)
+    sizes = [c / s / s if c > noise else 0.0 for c, s in squares]
+    return [_spread(sample, sizes, "quadratic coefficient")]
 
 
 def _spread(sample: Sample, sizes: list[float], what: str) -> Value:
@@ -80,20 +68,18 @@ def _spread(sample: Sample, sizes: list[float], what: str) -> Value:
 
 def _fit(sample: Sample, bases: Floats, size: int, model: LinearModel | str) -> _Fitted:
     if isinstance(model, str):
-        return _Fitted(model, np.empty(0))
+        return _Fitted(size, model, adjusted_r2=model, coefficients=np.empty(0))
     n = len(sample.y)
     coefficients, squares = fit(bases, sample.z, model.first, model.second, model.factor)
     r2: Value = 1 - squares / (n - size) if n > size else _too_few(size, n)
-    return _Fitted(CONSTANT_Y if sample.constant else r2, coefficients)
+    return _Fitted(size, model, CONSTANT_Y if sample.constant else r2, coefficients)
 
 
-def _by_base(
-    sample: Sample, fitted: _Fitted, size: int, model: LinearModel | str
-) -> tuple[list[float], float]:
+def _by_base(sample: Sample, fitted: _Fitted) -> tuple[list[float], float]:
     """The coefficients of a model without products, and how large rounding alone can make one."""
-    if isinstance(model, str):
+    if isinstance(model := fitted.model, str):
         raise Undefined(model)
-    if len(fitted.coefficients) < size:
+    if len(fitted.coefficients) < fitted.size:
         raise Undefined("the model's terms are collinear")
     # Far from the origin, y was computed from terms that are larger than its spread.
     of_x = ROUNDING * (1 + _remoteness(sample.design)) / model.least_share
@@ -120,9 +106,9 @@ def _refusal(size: int, n: int) -> str | None:
 
 
 @per_design
-def _models(design: Design) -> tuple[Floats, list[_Planned]]:
-    """The bases: ones, the variables and their squares. Then the linear and the quadratic model,
-    and those two with the products of their terms. Each begins with the smaller one's terms.
+def _models(design: Design) -> tuple[Floats, list[tuple[int, LinearModel | str]]]:
+    """The bases: ones, the variables and their squares. Then, with their sizes, the linear and the
+    quadratic model, and those two with their terms' products. Each begins with the smaller's terms.
     """
     n, dim = design.X.shape
     bases, counts = aligned(1 + 2 * dim, n), (1 + dim, 1 + 2 * dim)
@@ -136,7 +122,7 @@ def _models(design: Design) -> tuple[Floats, list[_Planned]]:
     alone = bases @ bases.copy().T, np.zeros(len(bases), np.int64), np.arange(len(bases))
     paired = inner_products(bases, largest), *product_terms(largest)
     return bases, [
-        _Planned(size, _refusal(size, n) or model_of(inner, first[:size], second[:size]))
+        (size, _refusal(size, n) or model_of(inner, first[:size], second[:size]))
         for (inner, first, second), own in ((alone, counts), (paired, sizes))
         for size in own
     ]

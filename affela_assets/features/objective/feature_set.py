@@ -24,7 +24,7 @@ from affela_assets.features.objective import (
 )
 from affela_assets.features.objective.counted import FAILED, CountedFunction
 from affela_assets.features.objective.unit_samples import unit_sample
-from affela_assets.features.values import Undefined, Value
+from affela_assets.features.values import Undefined, Value, or_reason
 
 GROUPS = {
     "ela_conv": convexity.NAMES,
@@ -105,10 +105,8 @@ class PflaccoProbes:
         X = unit * (f.upper - f.lower) + f.lower
         with np.errstate(all="ignore"):
             for group in (group for group in GROUPS if group in self.groups):
-                try:
-                    found += self._group(group, f, X, _stream(seed, group), problem.f_opt)
-                except Undefined as why:
-                    found += [str(why)] * len(GROUPS[group])
+                count, random = len(GROUPS[group]), _stream(seed, group)
+                found += or_reason(count, self._group, group, f, X, random, problem.f_opt)
         batch = collect([(0, found)], 1, self.names())
         reasons = {name: why for (_, name), why in batch.reasons.items()}
         return ProbedFeatures(batch.values[0], f.evaluations, reasons)

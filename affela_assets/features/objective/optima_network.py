@@ -69,11 +69,8 @@ def explore(
 def merge_plateaus(network: OptimaNetwork, precision: float) -> OptimaNetwork:
     """Fold each node into the first that it leads to whose value is within `precision`."""
     values, neutrality = network.values, network.neutrality.copy()
-    sources, targets, kept = (
-        network.sources.copy(),
-        network.targets.copy(),
-        np.ones(len(values), bool),
-    )
+    sources, targets = network.sources.copy(), network.targets.copy()
+    kept = np.ones(len(values), bool)
     for node in network.ids.tolist():
         reached = targets[sources == node]
         level = reached[np.abs(values[reached] - values[node]) < precision]
@@ -96,11 +93,10 @@ def compute(network: OptimaNetwork, f_opt: float | None) -> list[Value]:
     share: Value = "the optimal value is not known"
     if f_opt is not None:
         leading = np.round(network.values, _DECIMALS) == round(f_opt, _DECIMALS)
-        while True:
-            more = leading | np.isin(ids, network.sources[np.isin(network.targets, ids[leading])])
-            if (more == leading).all():
-                break
-            leading = more
+        found = 0
+        while found < leading.sum():  # Add the nodes with an edge to one, until there are no more.
+            found = leading.sum()
+            leading |= np.isin(ids, network.sources[np.isin(network.targets, ids[leading])])
         share = leading.mean()
     neutral = neutrality[neutrality > 1].sum() / neutrality.sum()
     return [len(ids), neutral, int((~np.isin(ids, network.sources)).sum()), share]

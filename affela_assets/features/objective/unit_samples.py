@@ -1,11 +1,10 @@
 """The points that pflacco's `create_initial_sample` draws."""
 
-import warnings
-
 import numpy as np
 from numpy.random import RandomState
 
 from affela_assets.core.records import Floats
+from affela_assets.problems.sampling import design
 
 KINDS = ("lhs", "random", "sobol")
 
@@ -13,11 +12,7 @@ KINDS = ("lhs", "random", "sobol")
 def unit_sample(kind: str, n: int, dim: int, random: RandomState) -> Floats:
     """`[n, dim]` in the unit cube."""
     if kind == "sobol":
-        from scipy.stats.qmc import Sobol
-
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The balance properties")
-            return Sobol(dim, rng=random.randint(2**31)).random(n)
+        return design("sobol", n, dim, seed=random.randint(2**31))
     uniform = random.rand(n, dim)
     if kind == "random":
         return uniform
