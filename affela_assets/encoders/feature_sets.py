@@ -75,10 +75,8 @@ class Learned:
         usable = np.logical_and(sound, np.isfinite(batch.Y).all(axis=1))
         values = np.full((len(batch.Y), len(names)), np.nan)
         if usable.any():
-            finite, permutations = (
-                replace(batch, Y=batch.Y[usable]),
-                getattr(self, "permutations", 0),
-            )
+            finite = replace(batch, Y=batch.Y[usable])
+            permutations = getattr(self, "permutations", 0)
             values[usable] = embed_all(self._network, shape, finite, permutations, self.bfloat16)
         values[np.isinf(values)] = np.nan
         refusal = fault or "the sample holds a value that is not finite"

@@ -81,7 +81,7 @@ def _deep_ela(
             total += network(x, y, slots)
         return total / len(orders)
 
-    return embed, len(design) * shape.d_model
+    return embed, len(design.rows) * shape.d_model
 
 
 def _transopt(

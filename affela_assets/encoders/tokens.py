@@ -93,9 +93,6 @@ class Neighbourhoods:
         self.rows = nearest(X, k, stride)
         self.coordinates = self._relative(X.T).transpose(1, 0, 2)
 
-    def __len__(self) -> int:
-        return len(self.rows)
-
     def _relative(self, values: Floats) -> Tokens:
         z = standardised(values)[:, self.rows]
         z[..., 1:] = (z[..., 1:] - z[..., :1]) / math.sqrt(2)

@@ -2,20 +2,16 @@
 
 import numpy as np
 
-from affela_assets.core.records import Bools, Floats, Ints
-
-
-def nearest_rows(queries: Floats, keys: Floats) -> Ints:
-    """Each query's nearest key, with the features standardised over both."""
-    spread = np.vstack([queries, keys]).std(axis=0)
-    spread[spread == 0] = 1.0
-    keys = keys / spread
-    return np.array([((keys - query) ** 2).sum(axis=1).argmin() for query in queries / spread])
+from affela_assets.core.records import Bools, Floats
 
 
 def retrieved(first: Floats, second: Floats) -> Bools:
     """Per function, whether its first view's nearest second view is its own."""
-    return nearest_rows(first, second) == np.arange(len(first))
+    spread = np.vstack([first, second]).std(axis=0)
+    spread[spread == 0] = 1.0
+    first, second = first / spread, second / spread
+    nearest = [((second - view) ** 2).sum(axis=1).argmin() for view in first]
+    return np.array(nearest) == np.arange(len(first))
 
 
 def effective_rank(embeddings: Floats) -> float:
