@@ -44,5 +44,6 @@ def bbob_id(function: int, instance: int, dim: int) -> str:
     return f"f{function}_i{instance}_d{dim}"
 
 
-def ma_bbob_id(instance: int, dim: int) -> str:
-    return f"ma_i{instance}_d{dim}"
+def ma_bbob_id(instance: int, dim: int, mixture: str = "ma") -> str:
+    """`mixture` is the name of given weights, which replace the instance's own."""
+    return f"{mixture}_i{instance}_d{dim}"

@@ -12,7 +12,7 @@ from affela_assets.problems.evaluation import Term
 from affela_assets.problems.identity import FLOOR, checked, ma_bbob_id
 from affela_assets.problems.instances import instantiate
 from affela_assets.problems.legacy_random import uniform
-from affela_assets.problems.weights import mixture_id, mixture_name, shares
+from affela_assets.problems.weights import mixture_name, shares
 
 # The orders of magnitude that each function spans, by which its logarithm is divided.
 _SCALES = (
@@ -36,7 +36,7 @@ def ma_bbob(
         twin = partial(on_ioh.ma_bbob, instance, dim)
     else:
         mixed = np.array(given := shares(weights))
-        name = mixture_id(mixture_name(given), instance, dim)
+        name = ma_bbob_id(instance, dim, mixture_name(given))
         twin = partial(_weighted_on_ioh, x_opt, given, instance)
     exponents = 10 * mixed / mixed.sum() / _SCALES
     terms = []

@@ -22,7 +22,7 @@ from affela_assets.problems.identity import (
     checked,
     ma_bbob_id,
 )
-from affela_assets.problems.weights import Weights, mixture_family, mixture_id, mixture_name, shares
+from affela_assets.problems.weights import Weights, mixture_family, mixture_name, shares
 
 ALL_FUNCTIONS = tuple(range(1, 25))
 
@@ -140,7 +140,7 @@ class MaBbobSuite:
         if self.weights:
             families = {name: mixture_family(mixed) for name, mixed in self._mixtures.items()}
             return [
-                ProblemSpec(mixture_id(name, i, dim), dim, instance=i, family=families[name])
+                ProblemSpec(ma_bbob_id(i, dim, name), dim, instance=i, family=families[name])
                 for i, name in product(self._instances, families)
             ]
         return [

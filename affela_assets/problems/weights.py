@@ -1,4 +1,4 @@
-"""MA-BBOB mixtures with given weights: their shares, ids and families."""
+"""MA-BBOB mixtures with given weights: their shares, names and families."""
 
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
@@ -44,10 +44,6 @@ def shares(weights: Mapping[int, float] | Sequence[float]) -> tuple[float, ...]:
 def mixture_name(mixed: Sequence[float]) -> str:
     """The same for the same shares in any study, since runs are seeded by a problem's id."""
     return "ma_w" + sha256(" ".join(f"{share:.12g}" for share in mixed).encode()).hexdigest()[:10]
-
-
-def mixture_id(name: str, instance: int, dim: int) -> str:
-    return f"{name}_i{instance}_d{dim}"
 
 
 def mixture_family(mixed: Sequence[float]) -> str:

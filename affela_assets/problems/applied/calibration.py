@@ -8,7 +8,7 @@ from numpy.random import Generator
 from affela_assets.core.lanes import routine
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, columns, noisy, vary
-from affela_assets.problems.applied.notes import squared
+from affela_assets.problems.applied.notes import misfit
 
 
 @routine
@@ -79,10 +79,7 @@ class PredatorPrey(Family):
     def value(x: Floats, observed: Floats, table: Floats, counts: Floats) -> float:
         if not _populations(x, counts):
             return math.nan
-        total = 0.0
-        for i in range(len(observed)):
-            total += squared(counts, counts[i] - observed[i])
-        return total
+        return misfit(counts, observed)
 
 
 @routine
@@ -120,10 +117,7 @@ class RainfallRunoff(Family):
     @staticmethod
     def value(x: Floats, variation: Floats, weather: Floats, flow: Floats) -> float:
         _runoff(x, weather, flow)
-        total = 0.0
-        for day in range(len(weather)):
-            total += squared(flow, flow[day] - weather[day, 2])
-        return total / variation[0]
+        return misfit(flow, weather[:, 2]) / variation[0]
 
 
 @routine
@@ -135,10 +129,8 @@ def _ferment(x: Floats, readings: Floats) -> None:
         while left > 0.0:  # Heun's rule, with Euler's as the estimate of its error.
             h = min(step, left)
             first = fastest * cells * sugar / (saturation + sugar)
-            guess, rest = (
-                cells + h * (first - death * cells),
-                max(sugar - h * first / conversion, 0.0),
-            )
+            guess = cells + h * (first - death * cells)
+            rest = max(sugar - h * first / conversion, 0.0)
             second = fastest * guess * rest / (saturation + rest)
             if h * abs(second - first) > 0.1 * cells and h > 0.02:
                 step = 0.5 * h
@@ -165,7 +157,4 @@ class Bioreactor(Family):
     @staticmethod
     def value(x: Floats, observed: Floats, table: Floats, readings: Floats) -> float:
         _ferment(x, readings)
-        total = 0.0
-        for i in range(len(observed)):
-            total += squared(readings, readings[i] - observed[i])
-        return total
+        return misfit(readings, observed)

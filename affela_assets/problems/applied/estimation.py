@@ -85,9 +85,8 @@ class HiddenMarkov(Family):
         n = len(x) // 3
         for s in range(n):
             belief[s] = 1.0 if s == 0 else 0.0
-        for (
-            symbol
-        ) in symbols:  # The forward algorithm; 96 steps need no rescaling in most of the box.
+        # The forward algorithm; 96 steps need no rescaling in most of the box.
+        for symbol in symbols:
             arriving = belief[n - 1] * (1.0 - x[3 * n - 3])
             for s in range(n):
                 stay, first, second = x[3 * s], x[3 * s + 1], x[3 * s + 2]

@@ -5,7 +5,7 @@ part and its value. A family must make the same notes, in the same order, at eve
 does not fail.
 """
 
-from affela_assets.core.lanes import routine
+from affela_assets.core.lanes import inline, routine
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import SCRATCH
 from affela_assets.problems.applied.numerics import MODULUS, seed_at
@@ -33,6 +33,15 @@ def cost(scratch: Floats, value: float) -> float:
 @routine
 def squared(scratch: Floats, residual: float) -> float:
     return _note(scratch, RESIDUAL, residual) ** 2
+
+
+@inline
+def misfit(scratch: Floats, observed: Floats) -> float:
+    """The sum of the squared errors of a model whose output is at the start of `scratch`."""
+    total = 0.0
+    for i in range(len(observed)):
+        total += squared(scratch, scratch[i] - observed[i])
+    return total
 
 
 @routine

@@ -39,11 +39,9 @@ class ChemicalEquilibrium(Family):
             potential, h, n, o = species[i]
             amount = math.exp(x[i])
             energy, moles = energy + amount * (potential + x[i]), moles + amount
-            hydrogen, nitrogen, oxygen = (
-                hydrogen - h * amount,
-                nitrogen - n * amount,
-                oxygen - o * amount,
-            )
+            hydrogen -= h * amount
+            nitrogen -= n * amount
+            oxygen -= o * amount
         left = (
             zero(scratch, hydrogen) ** 2 + zero(scratch, nitrogen) ** 2 + zero(scratch, oxygen) ** 2
         )

@@ -36,7 +36,7 @@ class RealForm:
     def __call__(self, X: Floats) -> Floats:
         if self._is_noisy:
             points = self._points(X)[:, None].repeat(len(_SCENARIOS), axis=1)
-            return np.array([self._simulated(same, _SCENARIOS).mean() for same in points])
+            return np.array([self._simulated(same, _SCENARIOS)[0].mean() for same in points])
         y, costs, residuals = self._parts(X, notes.COST, notes.RESIDUAL)
         if self.residual_values:
             return np.vecdot(residuals, residuals)
@@ -49,9 +49,8 @@ class RealForm:
         return self._parts(X, notes.RESIDUAL)[1]
 
     def _draws(self, X: Floats, rng: np.random.Generator) -> Floats:
-        return self._simulated(
-            self._points(X), _SCENARIOS[rng.integers(len(_SCENARIOS), size=len(X))]
-        )
+        points = self._points(X)
+        return self._simulated(points, _SCENARIOS[rng.integers(len(_SCENARIOS), size=len(X))])[0]
 
     def _points(self, X: Floats) -> Floats:
         if np.ndim(X) != 2 or np.shape(X)[1] != self.dim:
@@ -60,17 +59,14 @@ class RealForm:
             )
         return np.multiply(X, self._unit, order="C")
 
-    def _simulated(self, X: Floats, scenarios: Floats, scratch: Floats | None = None) -> Floats:
-        y, scratch = (
-            np.empty(len(X)),
-            np.empty((len(X), notes.SIZE)) if scratch is None else scratch,
-        )
+    def _simulated(self, X: Floats, scenarios: Floats) -> tuple[Floats, Floats]:
+        """The box form's values, and each point's scratch space with its notes."""
+        y, scratch = np.empty(len(X)), np.empty((len(X), notes.SIZE))
         evaluate_with_notes(self._box.objective(0).ints, self._box.floats, X, scenarios, y, scratch)
-        return np.where(np.isfinite(y), y, np.nan)
+        return np.where(np.isfinite(y), y, np.nan), scratch
 
     def _noted(self, X: Floats) -> tuple[Floats, Floats]:
-        scratch = np.empty((len(X), notes.SIZE))
-        return self._simulated(self._points(X), np.zeros(len(X)), scratch), scratch
+        return self._simulated(self._points(X), np.zeros(len(X)))
 
     def _parts(self, X: Floats, *parts: int) -> tuple[Floats, ...]:
         """The box form's values, and the notes of each part. All are NaN where the model fails."""

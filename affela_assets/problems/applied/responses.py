@@ -8,7 +8,7 @@ from numpy.random import Generator
 from affela_assets.core.lanes import routine
 from affela_assets.core.records import Floats
 from affela_assets.problems.applied.family import Family, Instance, noisy, vary
-from affela_assets.problems.applied.notes import squared
+from affela_assets.problems.applied.notes import misfit, squared
 
 
 @routine
@@ -42,10 +42,7 @@ class SpikingNeuron(Family):
     @staticmethod
     def value(x: Floats, current: Floats, recorded: Floats, trace: Floats) -> float:
         _spike_trace(x, current, trace)
-        total = 0.0
-        for t in range(len(current)):
-            total += squared(trace, trace[t] - recorded[0, t])
-        return total
+        return misfit(trace, recorded[0])
 
 
 @routine
@@ -70,10 +67,8 @@ class Hysteresis(Family):
 
     @staticmethod
     def draw(rng: Generator, d: int) -> Instance:
-        travel, force = (
-            np.linspace(0.5, 3, 96) * np.sin(vary(rng, 0.2, 0.2) * np.arange(96)),
-            np.zeros(96),
-        )
+        travel = np.linspace(0.5, 3, 96) * np.sin(vary(rng, 0.2, 0.2) * np.arange(96))
+        force = np.zeros(96)
         _damper_force(vary(rng, [40, 60, 300, 0.7, 0.25], 0.5), travel, force)
         return Instance([0, 0, 0, 0, -2], [300, 500, 2000, 3, 2], travel, [noisy(rng, force, 3)])
 
@@ -115,7 +110,4 @@ class RecursiveFilter(Family):
     @staticmethod
     def value(x: Floats, signal: Floats, measured: Floats, output: Floats) -> float:
         _filter(x, signal, output)
-        total = 0.0
-        for t in range(len(signal)):
-            total += squared(output, output[t] - measured[0, t])
-        return total / len(signal)
+        return misfit(output, measured[0]) / len(signal)
