@@ -14,20 +14,12 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Floats, ProblemSpec
 from affela_assets.selection.preparation import impute
-from affela_assets.selection.selectors.forest import MAX_TREES, Forest, LightForest
+from affela_assets.selection.selectors.estimator import refuse_too_many_trees, seeded_copy
+from affela_assets.selection.selectors.forest import Forest, LightForest
 from affela_assets.selection.selectors.guarded import Guarded
 from affela_assets.selection.selectors.pairwise import PairwiseLinear, PairwiseTrees
 
 Problems = Sequence[ProblemSpec]
-
-
-def _fresh(model: Any, seed: int) -> Any:
-    """An unfitted copy, whose unset random states are the fold's seed."""
-    from sklearn.base import clone
-
-    model = clone(model)
-    unset = [key for key, value in model.get_params().items() if value is None]
-    return model.set_params(**{key: seed for key in unset if key.endswith("random_state")})
 
 
 @dataclass(frozen=True)
@@ -40,7 +32,7 @@ class Regressor:
         self, train: Floats, targets: Floats, test: Floats, problems: Problems, seed: int
     ) -> Floats:
         train, test = impute(train, test)
-        each = [_fresh(self.model, seed).fit(train, y).predict(test) for y in targets.T]
+        each = [seeded_copy(self.model, seed).fit(train, y).predict(test) for y in targets.T]
         return np.column_stack(each)
 
 
@@ -57,7 +49,7 @@ class Classifier:
         if np.ptp(classes) == 0:
             return np.tile(targets[0], (len(test), 1))
         train, test = impute(train, test)
-        model = _fresh(self.model, seed).fit(train, classes)
+        model = seeded_copy(self.model, seed).fit(train, classes)
         decided, chances = model.predict(test), np.zeros((len(test), len(certain)))
         if not hasattr(model, "predict_proba"):
             return np.asarray(certain[decided])
@@ -109,8 +101,7 @@ def as_model(component: Any, classifies: bool) -> Selector | None:
     tagged = hasattr(component, "__sklearn_tags__")
     if not (tagged and (is_classifier(component) or is_regressor(component))):
         raise InputError(f"{name} is neither a regressor nor a classifier")
-    if isinstance(trees := getattr(component, "n_estimators", 0), int) and trees > MAX_TREES:
-        raise InputError(f"n_estimators: {trees:,} passes the limit of {MAX_TREES:,}")
+    refuse_too_many_trees(component)
     if is_classifier(component) != classifies:
         return None
     return Classifier(component) if classifies else Regressor(component)

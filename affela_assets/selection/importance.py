@@ -8,7 +8,7 @@ import numpy as np
 from affela_assets.core.protocols import Selector
 from affela_assets.core.records import Floats, Fold, Ints
 from affela_assets.core.seeds import derive_seed
-from affela_assets.selection.validation import Task, checked_predictions, tested
+from affela_assets.selection.validation import Task, predict_rows, tested
 
 _VALUES_AT_ONCE = 20_000_000
 
@@ -42,14 +42,9 @@ def permuted_predictions(
 
     The model is the one that `predict_fold` fits, on training rows that stay as they are.
     """
-    train, seed = task.rows(fold.train), derive_seed(seed, fold.name)
     own, lent = task.features[fold.test], task.features[donors]
     columns, left = np.arange(own.shape[1]), iter(blocks)
     while batch := list(islice(left, max(_VALUES_AT_ONCE // lent.size, 1))):
         test = np.array([np.where(np.isin(columns, block), lent, own) for block in batch])
-        rows = test.reshape(-1, len(columns))
-        predicted = selector.predict(train.features, train.targets, rows, train.problems, seed)
-        shape = len(rows), task.targets.shape[1]
-        yield from checked_predictions(predicted, shape, f"fold {fold.name}").reshape(
-            *test.shape[:3], -1
-        )
+        predicted = predict_rows(selector, task, fold, seed, test.reshape(-1, len(columns)))
+        yield from predicted.reshape(*test.shape[:3], -1)

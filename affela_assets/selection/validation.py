@@ -36,10 +36,17 @@ class Task:
 
 def predict_fold(selector: Selector, task: Task, fold: Fold, seed: int) -> Floats:
     """The predicted losses of a fold's test problems. The selector sees no test loss."""
+    return predict_rows(selector, task, fold, seed, task.features[fold.test])
+
+
+def predict_rows(
+    selector: Selector, task: Task, fold: Fold, seed: int, rows: Floats, where: str = ""
+) -> Floats:
+    """What the fold's model predicts for any rows of features, which an error calls `where`."""
     train, seed = task.rows(fold.train), derive_seed(seed, fold.name)
-    test = task.features[fold.test]
-    predicted = selector.predict(train.features, train.targets, test, train.problems, seed)
-    return checked_predictions(predicted, (len(test), task.targets.shape[1]), f"fold {fold.name}")
+    predicted = selector.predict(train.features, train.targets, rows, train.problems, seed)
+    shape = len(rows), task.targets.shape[1]
+    return checked_predictions(predicted, shape, where or f"fold {fold.name}")
 
 
 def checked_predictions(given: object, shape: tuple[int, int], where: str) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from affela_assets.engine.job import Check, Job, Output, Tables, Verdict, Work
 from affela_assets.frame.scopes import DIM, partition_name
 from affela_assets.prediction.shapley import shap_values
 from affela_assets.selection.intervals import ratio_intervals
-from affela_assets.selection.validation import checked_predictions, tested
+from affela_assets.selection.validation import predict_rows, tested
 from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import DOUBLE, TEXT, Column, Table, labelled
 
@@ -123,15 +124,9 @@ class ShapJob(Job):
                 yield replace(fold, test=test)
 
     def _explain(self, trained: Trained, fold: Fold, columns: list[int]) -> tuple[Floats, Floats]:
-        """The model gets the training rows and the seed that `predict_fold` gave it."""
-        task, seed = trained.task.columns(columns), derive_seed(trained.seed, fold.name)
-        train = task.rows(fold.train)
-
-        def predict(rows: Floats) -> Floats:
-            given = trained.model.predict(train.features, train.targets, rows, train.problems, seed)
-            return checked_predictions(given, (len(rows), task.targets.shape[1]), "a blend")
-
-        known = train.features if trained.only_on is None else trained.only_on
+        task = trained.task.columns(columns)
+        predict = partial(predict_rows, trained.model, task, fold, trained.seed, where="a blend")
+        known = task.features[fold.train] if trained.only_on is None else trained.only_on
         own = derive_seed(self.seed, "background", fold.name)
         background = known[np.random.default_rng(own).permutation(len(known))[: self.background]]
         return shap_values(predict, task.features[fold.test], background, own)
