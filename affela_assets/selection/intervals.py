@@ -90,12 +90,15 @@ def share_intervals(
     return share._replace(low=low, high=high)
 
 
+def share_interval(saved: Floats, gap: Floats, units: Any) -> tuple[float, ...]:
+    return share_intervals(saved, gap, np.ones(len(gap)), units).first()
+
+
 def gap_closed(
     selector: Floats, single_best: Floats, virtual_best: Floats, units: Any
 ) -> tuple[float, ...]:
     """0 at the single best solver's mean loss and 1 at the virtual best's, with its interval."""
-    saved, gap = single_best - selector, single_best - virtual_best
-    return share_intervals(saved, gap, np.ones(len(gap)), units).first()
+    return share_interval(single_best - selector, single_best - virtual_best, units)
 
 
 def differ_from_zero(low: Any, high: Any, units: Any) -> Bools:

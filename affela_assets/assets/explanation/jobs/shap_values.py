@@ -11,7 +11,7 @@ import pyarrow as pa
 from affela_assets.assets.explanation.jobs.subjects import Subject, Trained
 from affela_assets.assets.problems.jobs import PROBLEM_ID
 from affela_assets.assets.selection.jobs.columns import FOLD, INTERVAL, SPLIT
-from affela_assets.assets.selection.jobs.units import unit_labels
+from affela_assets.assets.selection.jobs.units import tested_units
 from affela_assets.assets.selection.keys import Units
 from affela_assets.core.places import at
 from affela_assets.core.records import Floats, Fold
@@ -107,8 +107,7 @@ class ShapJob(Job):
             parts.append(VALUES.conform(data))
             sizes.append(np.zeros((len(fold.test), len(names), len(outputs))))
             sizes[-1][:, columns] = abs(values)
-        problems = [task.problems[row] for row in tested(folds)]
-        units = unit_labels(self.units, problems, [f.name for f in folds for _ in f.test])
+        units = tested_units(self.units, task.problems, folds)
         importances = list(self._importances(np.concatenate(sizes), units))
         return {
             VALUES.name: pa.concat_tables(parts),

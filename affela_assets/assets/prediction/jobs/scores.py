@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from affela_assets.assets.prediction.jobs import tables
 from affela_assets.assets.prediction.jobs.predictions import SplitTarget
 from affela_assets.assets.prediction.jobs.tables import BEST_CONSTANT, MAJORITY
-from affela_assets.assets.selection.jobs.units import unit_labels
+from affela_assets.assets.selection.jobs.units import tested_units
 from affela_assets.assets.selection.keys import Units
 from affela_assets.engine.job import Job, Output, Work
 from affela_assets.frame.scopes import positions
@@ -47,10 +47,8 @@ class PredictionScoresJob(Job):
 
     def compute(self, work: Work) -> Output:
         truth, classes = self.asked.read(work), self.asked.target.classes
-        rows, folds = tested(truth.folds), [f.name for f in truth.folds for _ in f.test]
-        units = unit_labels(self.units, [truth.problems[row] for row in rows], folds)
+        rows, units = tested(truth.folds), tested_units(self.units, truth.problems, truth.folds)
         values = truth.values.argmax(axis=1)[:, None] if classes else truth.values
-        table = work.read(tables.PREDICTIONS.name)
         said = dict(self._answers(work, len(rows)))
         score: Callable[..., Any] = scores.class_scores if classes else scores.number_scores
         lead: Callable[..., Any] = scores.class_leads if classes else scores.number_leads
@@ -69,7 +67,7 @@ class PredictionScoresJob(Job):
         return {
             tables.SCORES.name: tables.SCORES.from_rows(scored),
             tables.DIFFERENCES.name: tables.DIFFERENCES.from_rows(leads),
-            tables.CONFUSION.name: _confusion(table),
+            tables.CONFUSION.name: _confusion(work.read(tables.PREDICTIONS.name)),
         }
 
     def _answers(self, work: Work, problems: int) -> Iterator[tuple[Who, Any]]:

@@ -41,7 +41,7 @@ from affela_assets.engine.job import Check, Job, Output, Tables, Verdict, Work
 from affela_assets.frame.layout import Shard
 from affela_assets.frame.scopes import positions, read_problems
 from affela_assets.measures.measure import PortfolioRuns, as_losses
-from affela_assets.selection.intervals import gap_closed, mean_interval, share_intervals
+from affela_assets.selection.intervals import gap_closed, mean_interval, share_interval
 from affela_assets.selection.metrics import best_fixed
 from affela_assets.studies.components import Component
 from affela_assets.warehouse.partitions import Key
@@ -117,24 +117,23 @@ class ColdChargeJob(Job):
         rows, tested = positions(own["problem_id"], ids), own["problem_id"].to_pylist()
         budget = np.array([size_at(self.measured.size, dim) for dim in dims])[rows]
         spent = self.feature_cost.spent(work, ids, dims)[rows]
-        true, names = true_losses(work, self.setup.split.baselines), setup.split.algorithms
+        true, names = true_losses(found), setup.split.algorithms
         leader = best_fixed(true)
         picks = [(name, names[leader]) for name in own["algorithm"].to_pylist()]
         with at(str(setup)):
             given, (loss, unchosen) = self.outcomes(work, tested, picks, budget - spent)
         best, fixed = true.min(axis=1), true[:, leader]
-        units, labels = units_of(self.units, work, own), {"start": self.start}
-        by_choice = share_intervals(unchosen - loss, fixed - best, np.ones(len(loss)), units)
+        units, labels = units_of(self.units, work, own), setup.labels | {"start": self.start}
         estimates = {
             "loss": mean_interval(loss, units),
             "loss_saved": mean_interval(fixed - loss, units),
             "gap_closed_fixed": gap_closed(loss, fixed, best, units),
             "gap_closed": gap_closed(loss, picked_losses(single, true, names), best, units),
-            "gap_closed_by_choice": by_choice.first(),
+            "gap_closed_by_choice": share_interval(unchosen - loss, fixed - best, units),
         }
-        summary = estimate_rows(setup.labels | labels | {"optimistic": setup.optimistic}, estimates)
+        summary = estimate_rows(labels | {"optimistic": setup.optimistic}, estimates)
         each = labelled(
-            setup.labels | labels,
+            labels,
             problem_id=tested,
             algorithm=own["algorithm"],
             budget=budget,

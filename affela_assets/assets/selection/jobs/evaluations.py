@@ -53,11 +53,12 @@ PICKS = Table(
     (*WHO, PICKED, Column("problems", INTEGER, "Test problems for which it was picked.")),
 )
 
+Contenders = dict[tuple[str, str | None], pa.Table]
 Ratios = Mapping[str, tuple[Floats, Floats]]
 """By metric, each prediction's part of its numerator and of its denominator."""
 
 
-def contenders(work: Work) -> dict[tuple[str, str | None], pa.Table]:
+def contenders(work: Work) -> Contenders:
     """The predictions of each selector and feature set. Their rows match, problem for problem."""
     table = work.read("selector_predictions", PREDICTIONS.schema.names)
     rows: dict[tuple[str, str | None], list[int]] = {}
@@ -67,10 +68,9 @@ def contenders(work: Work) -> dict[tuple[str, str | None], pa.Table]:
     return {who: table.take(rows[who]) for who in sorted(rows, key=str)}
 
 
-def true_losses(work: Work, baselines: Key) -> Floats:
+def true_losses(found: Contenders) -> Floats:
     """`[prediction, algorithm]`. They are what the virtual best solver predicts."""
-    rows = work.within([baselines.partition]).read(PREDICTIONS.name)
-    return predicted_losses(rows.filter(rows["selector"].to_numpy() == "vbs"))
+    return predicted_losses(found["vbs", None])
 
 
 def predicted_losses(predictions: pa.Table) -> Floats:
@@ -118,7 +118,7 @@ class EvaluationJob(Job):
 
     def compute(self, work: Work) -> Output:
         found, algorithms = contenders(work), self.split.algorithms
-        true, baseline = true_losses(work, self.split.baselines), found["mean", None]
+        true, baseline = true_losses(found), found["mean", None]
         single = picked_losses(found["sbs", None], true, algorithms)
         units, metrics, picks = units_of(self.units, work, baseline), [], []
         for (_, feature_set), own in found.items():

@@ -7,7 +7,7 @@ import numpy as np
 from affela_assets.assets.selection.jobs.columns import INTERVAL, WHO
 from affela_assets.assets.selection.jobs.setups import SelectorSetup, TrueScores
 from affela_assets.assets.selection.jobs.timing import SelectorTimer
-from affela_assets.assets.selection.jobs.units import unit_labels
+from affela_assets.assets.selection.jobs.units import tested_units
 from affela_assets.assets.selection.keys import Units
 from affela_assets.core.places import at
 from affela_assets.core.records import Floats, Ints
@@ -17,7 +17,6 @@ from affela_assets.selection.importance import column_groups, permutations, perm
 from affela_assets.selection.intervals import mean_interval
 from affela_assets.selection.metrics import chosen_loss, pairwise_ranking_error
 from affela_assets.selection.selectors.estimator import as_selector
-from affela_assets.selection.validation import tested
 from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import DOUBLE, TEXT, Column, Table
 
@@ -65,16 +64,14 @@ class PermutationImportanceJob(Job):
         task, selector, folds = setup.task(work, scores), setup.model(work), scores.folds
         fold_of = np.repeat(np.arange(len(folds)), [len(fold.test) for fold in folds])
         donors, parts = permutations(folds, self.repeats, setup.seed), []
+        shuffled = [[], *blocks.values()]
         for i, fold in enumerate(folds):
             with at(f"{setup}, fold {fold.name}"):
-                shuffled = [[], *blocks.values()], setup.seed
-                found = permuted_predictions(
-                    selector, task, fold, donors[:, fold_of == i], *shuffled
-                )
+                own = donors[:, fold_of == i]
+                found = permuted_predictions(selector, task, fold, own, shuffled, setup.seed)
                 parts.append([_errors(predicted, scores, fold.test) for predicted in found])
         plain, *errors = np.concatenate(parts, axis=2)
-        problems = [scores.problems[row] for row in tested(folds)]
-        units = unit_labels(self.units, problems, [folds[i].name for i in fold_of])
+        units = tested_units(self.units, scores.problems, folds)
         rows = [
             setup.labels
             | {"level": level, "name": name, "metric": metric}

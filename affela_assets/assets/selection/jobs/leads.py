@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from affela_assets.assets.selection.jobs.columns import (
     INTERVAL,
     OPTIMISTIC,
@@ -21,7 +19,7 @@ from affela_assets.assets.selection.jobs.evaluations import (
 from affela_assets.assets.selection.jobs.units import units_of
 from affela_assets.engine.job import Job, Output, Work
 from affela_assets.frame.scopes import partition_name
-from affela_assets.selection.intervals import mean_interval, share_intervals
+from affela_assets.selection.intervals import mean_interval, share_interval
 from affela_assets.selection.metrics import best_fixed
 from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import DOUBLE, TEXT, Column, Table
@@ -64,14 +62,13 @@ class FeatureSetLeadJob(Job):
     def compute(self, work: Work) -> Output:
         (selector, first, second), found, job = self.names, contenders(work), self.own
         own, other = found[selector, first], found[selector, second]
-        true, units = true_losses(work, job.split.baselines), units_of(job.units, work, own)
+        true, units = true_losses(found), units_of(job.units, work, own)
         saved = job.losses(work, other, true) - job.losses(work, own, true)
         fewer_errors, rows = other["pre"].to_numpy() - own["pre"].to_numpy(), []
         for weight, at in weight_levels(own):
             gap = true[at, best_fixed(true[at])] - true[at].min(axis=1)
-            share = share_intervals(saved[at], gap, np.ones(len(at)), units[at])
             estimates = {
-                "gap_closed_fixed": share.first(),
+                "gap_closed_fixed": share_interval(saved[at], gap, units[at]),
                 "loss": mean_interval(saved[at], units[at]),
                 "pre": mean_interval(fewer_errors[at], units[at]),
             }

@@ -77,7 +77,7 @@ class RankingJob(Job):
         if self.metric == "loss" and self.judge:
             losses = np.column_stack([self.judge.losses(work, own) for own in every.values()])
         elif self.metric == "loss":
-            true, names = true_losses(work, self.baselines.key), self.baselines.split.algorithms
+            true, names = true_losses(every), self.baselines.split.algorithms
             losses = np.column_stack([picked_losses(own, true, names) for own in every.values()])
         else:
             losses = np.column_stack([own[self.metric].to_numpy() for own in every.values()])

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from affela_assets.assets.selection.keys import SelectionSettings, Units
 from affela_assets.core.names import literal
-from affela_assets.core.records import ProblemSpec
+from affela_assets.core.records import Fold, ProblemSpec
 from affela_assets.engine.job import Work
 from affela_assets.frame.scopes import positions, read_problems
 from affela_assets.selection.families import family
@@ -40,6 +40,12 @@ def unit_labels(units: Units, problems: Sequence[ProblemSpec], folds: Sequence[s
         other = problem.function_2 if str(problem.function_1) == fold else problem.function_1
         pairs.append((fold, fold if other is None else f"{other}/{problem.instance}"))
     return np.array(pairs, object)
+
+
+def tested_units(units: Units, problems: Sequence[ProblemSpec], folds: Sequence[Fold]) -> Any:
+    """The labels of the test problems of one fold after another."""
+    tested = [problems[row] for fold in folds for row in fold.test]
+    return unit_labels(units, tested, [fold.name for fold in folds for _ in fold.test])
 
 
 def units_of(units: Units, work: Work, predictions: pa.Table) -> Any:

@@ -67,7 +67,8 @@ class VirtualBestJob(Job):
         return [VIRTUAL_BEST]
 
     def compute(self, work: Work) -> Output:
-        tested, true = contenders(work)["vbs", None], true_losses(work, self.split.baselines)
+        every = contenders(work)
+        tested, true = every["vbs", None], true_losses(every)
         ids = [problem.problem_id for problem in read_problems(work)]
         at, units = positions(tested["problem_id"], ids), units_of(self.units, work, tested)
         found = []
