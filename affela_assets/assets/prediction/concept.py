@@ -100,7 +100,7 @@ class Prediction(Concept[PredictionKeys]):
                 seen = [views[n] for n in known("feature set", split.keys.feature_sets, views)]
                 for part in dict.fromkeys(part.name for view in seen for part in view.parts):
                     if corpus := leaks.encoder_corpus(part, dim, self.study.features, self.layout):
-                        split.refuse_leak(*corpus, self.layout)
+                        leaks.refuse_leak(*corpus, split, self.layout)
                 jobs += self._unless_shared(split.job)
             jobs += self._under(section, split, seen, rules.units(name))
         self._refuse_idle(section, [job for job in jobs if isinstance(job, ModelJob)])

@@ -68,7 +68,7 @@ class Selection(Concept[SelectionKeys]):
                 add_measure(section.target, self.study, self.layout)
 
     def presentation(self) -> Presentation:
-        return presentation(self.study, self.layout) + super().presentation()
+        return presentation(self.study, self.layout)
 
     def jobs(self) -> Iterator[Job]:
         """Each split is tried on the problems now, so that it fails before any work."""
@@ -134,7 +134,7 @@ class Selection(Concept[SelectionKeys]):
             yield VirtualBestJob(split, units, budget, rules.floor, rules.aggregate)
         setups, predictions = list(self._setups(section, split, keys)), list[PredictionsJob]()
         self._refuse_leaks(setups, planned)
-        charge_and_importance = ChargeAndImportance(self.study, section, self.layout)
+        charge_and_importance = ChargeAndImportance(self.study, section, self._views, self.layout)
         evaluated: dict[tuple[str, str], EvaluationJob] = {}
         for setup in setups:
             searches = _searches(setup, planned)
@@ -277,7 +277,7 @@ class Selection(Concept[SelectionKeys]):
                 others.append((setup, *corpus))
         for setup, what, problems in others:
             with at(f"selection.selectors.{setup.selector.name}, split {setup.split.name!r}"):
-                planned.refuse_leak(what, problems, layout)
+                leaks.refuse_leak(what, problems, planned, layout)
 
 
 def _least_training(planned: Planned) -> list[SuiteProblem]:

@@ -1,6 +1,6 @@
 """From `selection.charge` and `selection.importance` to the jobs that look into one setup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from affela_assets.assets.performance.jobs.measures import MeasureAt, measured_budgets
@@ -15,7 +15,7 @@ from affela_assets.core.errors import InputError
 from affela_assets.core.places import at
 from affela_assets.core.sizes import size_at
 from affela_assets.engine.job import Job
-from affela_assets.frame.feature_views import feature_views
+from affela_assets.frame.feature_views import FeatureView
 from affela_assets.frame.layout import Layout
 from affela_assets.frame.scopes import known
 from affela_assets.measures.measure import RunMeasure
@@ -27,6 +27,7 @@ from affela_assets.warehouse.partitions import Key
 class ChargeAndImportance:
     study: SelectionKeys
     section: SelectionSettings
+    views: Mapping[str, FeatureView]
     layout: Layout
 
     def of(self, setup: SelectorSetup, predictions: Sequence[Key]) -> Iterator[Job]:
@@ -51,14 +52,13 @@ class ChargeAndImportance:
                 yield WarmChargeJob(*given, shards, self._startable(), seeds, measure)
 
     def _covers(self, chosen: SetupFilter, setup: SelectorSetup) -> bool:
-        section = self.section
-        views = feature_views("selection.feature_sets", section.feature_sets, self.layout)
-        return all(
-            [
-                setup.split.name in known("split", chosen.splits, section.splits),
-                setup.selector.name in known("selector", chosen.selectors, section.selectors),
-                setup.view.name in known("feature set", chosen.feature_sets, views),
-            ]
+        splits = known("split", chosen.splits, self.section.splits)
+        selectors = known("selector", chosen.selectors, self.section.selectors)
+        views = known("feature set", chosen.feature_sets, self.views)
+        return (
+            setup.split.name in splits
+            and setup.selector.name in selectors
+            and setup.view.name in views
         )
 
     def _measured(self, setup: SelectorSetup) -> MeasureAt:

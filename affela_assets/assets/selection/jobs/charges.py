@@ -200,9 +200,7 @@ class WarmChargeJob(ColdChargeJob):
                 raise _no_room(problem_id, room)
             shard, spec = listed[problem_id]
             problem, reached = shard.build(spec), {}
-            x = self.feature_cost.best_point(
-                shard.original_id(spec), problem, sampled.get(problem_id)
-            )
+            x = self.feature_cost.best_point(shard.original_id(spec), problem, sampled[problem_id])
             for algorithm in self.algorithms:
                 if algorithm.name in names:
                     started = replace(algorithm.instance, x0=None if x is None else (tuple(x),))

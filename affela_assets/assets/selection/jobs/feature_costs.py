@@ -1,5 +1,6 @@
 """The evaluations that a feature set spends on a problem, and the best point among them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,19 @@ from affela_assets.frame.feature_views import FeatureView
 from affela_assets.frame.scopes import positions
 from affela_assets.studies.components import Component
 from affela_assets.studies.contracts import probed
+
+
+@dataclass
+class BestPoint:
+    """The first of the lowest that it was offered; `x` is None until one has a finite value."""
+
+    x: Floats | None = None
+    y: float = np.inf
+
+    def offer(self, X: Floats, y: Floats) -> None:
+        values = np.where(np.isfinite(y), y, np.inf)
+        if values.min(initial=np.inf) < self.y:
+            self.x, self.y = X[values.argmin()].copy(), float(values.min())
 
 
 @dataclass(frozen=True)
@@ -43,49 +57,32 @@ class FeatureCost:
                 np.add.at(total, positions(rows["problem_id"], ids), rows["evaluations"].to_numpy())
         return total
 
-    def sampled_bests(self, work: Work) -> dict[str, tuple[Floats, Floats]]:
-        """By problem, the best point and value of each sample that is paid for."""
-        found: dict[str, list[tuple[Floats, float]]] = {}
+    def sampled_bests(self, work: Work) -> defaultdict[str, BestPoint]:
+        """By problem, over the samples that are paid for."""
+        found = defaultdict[str, BestPoint](BestPoint)
         for shared in read_shared_designs(work) if self.points else ():
             if shared.repetition < self.repetitions:
                 for problem_id, y in zip(shared.problem_ids, shared.Y, strict=True):
-                    found.setdefault(problem_id, []).append(_best(shared.X, y))
-        return {
-            problem_id: (np.array([x for x, _ in own]), np.array([y for _, y in own]))
-            for problem_id, own in found.items()
-        }
+                    found[problem_id].offer(shared.X, y)
+        return found
 
-    def best_point(
-        self, problem_id: str, problem: Problem, sampled: tuple[Floats, Floats] | None
-    ) -> Floats | None:
+    def best_point(self, problem_id: str, problem: Problem, best: BestPoint) -> Floats | None:
         """None if every evaluation failed. The probes are repeated, with the seeds they had."""
-        kept = _KeepingBest(problem)
-        if sampled:
-            kept.offer(*sampled)
+        watched = _Watched(problem, best)
         for probe in self.probes:
             for repetition in range(self.repetitions):
-                probed(probe.instance, kept, probe_seed(self.seed, problem_id, repetition))
-        return None if kept.x is None else kept.x.clip(problem.lower, problem.upper)
+                probed(probe.instance, watched, probe_seed(self.seed, problem_id, repetition))
+        return None if best.x is None else best.x.clip(problem.lower, problem.upper)
 
 
-def _best(X: Floats, y: Floats) -> tuple[Floats, float]:
-    values = np.where(np.isfinite(y), y, np.inf)
-    return X[values.argmin()].copy(), float(values.min())
-
-
-class _KeepingBest:
-    def __init__(self, problem: Problem) -> None:
-        self._problem, self._y = problem, np.inf
-        self.x: Floats | None = None
+class _Watched:
+    def __init__(self, problem: Problem, best: BestPoint) -> None:
+        self._problem, self._best = problem, best
 
     def __call__(self, X: Floats) -> Floats:
         y = self._problem(X)
-        self.offer(np.atleast_2d(X), np.atleast_1d(y))
+        self._best.offer(np.atleast_2d(X), np.atleast_1d(y))
         return y
-
-    def offer(self, X: Floats, y: Floats) -> None:
-        if len(y) and (best := _best(X, y))[1] < self._y:
-            self.x, self._y = best
 
     def __getattr__(self, attribute: str) -> Any:
         return getattr(self._problem, attribute)

@@ -5,18 +5,19 @@ can learn from: the suites of `train_on` or `also_train_on`, and those whose sco
 features' encoder, in this study or before it was bundled.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 from affela_assets.assets.encoders.jobs.entries import training_study
+from affela_assets.assets.selection.jobs.splits import PlannedSplit, refuse_sealed
 from affela_assets.core.errors import InputError
 from affela_assets.core.protocols import Separating
-from affela_assets.core.records import Fold, ProblemSpec
+from affela_assets.core.records import ProblemSpec
 from affela_assets.encoders.folders import is_bundled
 from affela_assets.frame.layout import Layout
 from affela_assets.frame.scopes import POOLED, Scope
 from affela_assets.problems.random_functions.suite import RandomSuite
 from affela_assets.selection.families import family
-from affela_assets.selection.splits import SuiteProblem
 from affela_assets.studies.keys import Entries
 
 
@@ -45,13 +46,13 @@ def _bundled_corpus(name: str, features: Entries, layout: Layout) -> list[Proble
 
 
 def refuse_leak(
-    what: str,
-    others: Sequence[ProblemSpec],
-    split: object,
-    problems: Sequence[SuiteProblem],
-    folds: Sequence[Fold],
+    what: str, others: Sequence[ProblemSpec], planned: PlannedSplit[Any], layout: Layout
 ) -> None:
-    """A split that does not say what it keeps apart is taken to do so with families, if it does."""
+    """`others` are learnt from too, so none may be sealed, or what a fold holds out.
+
+    A split that does not say what it keeps apart is taken to do so with families, if it does.
+    """
+    split, problems, folds = planned.job.split.instance, planned.problems, planned.folds
     sides = [([problems[i] for i in f.train], [problems[i] for i in f.test]) for f in folds]
     by_family = not isinstance(split, Separating) and all(
         set(map(family, train)).isdisjoint(map(family, test)) for train, test in sides
@@ -67,12 +68,4 @@ def refuse_leak(
                 f"{fold.name} tests on it or its relatives; that would leak. Train on other "
                 "problems, or keep the selector from this split with `only` or `suites`"
             )
-
-
-def refuse_sealed(what: str, trained: Iterable[ProblemSpec], layout: Layout) -> None:
-    if sealed := [spec.problem_id for spec in trained if spec.problem_id in layout.sealed]:
-        raise InputError(
-            f"{what} has {len(sealed)} sealed problems, such as {sealed[0]!r}, and nothing is "
-            "trained on those. Leave their suite out with `suites`, or test on it with a split of "
-            "the kind `across_suites`"
-        )
+    refuse_sealed(what, others, layout)

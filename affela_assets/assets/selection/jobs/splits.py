@@ -1,12 +1,11 @@
 """The `splits` of `selection` and `prediction`, tried on their problems before any work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
 
-from affela_assets.assets.selection.jobs import leaks
 from affela_assets.assets.selection.jobs.folds import FoldsJob
 from affela_assets.assets.selection.keys import SelectionSettings, SplitKeys
 from affela_assets.core.errors import InputError
@@ -31,11 +30,6 @@ class PlannedSplit(Generic[K]):
     problems: list[SuiteProblem]
     folds: list[Fold]
 
-    def refuse_leak(self, what: str, others: Sequence[ProblemSpec], layout: Layout) -> None:
-        """`others` are learnt from too, so none may be sealed, or what a fold holds out."""
-        leaks.refuse_leak(what, others, self.job.split.instance, self.problems, self.folds)
-        leaks.refuse_sealed(what, others, layout)
-
 
 def planned_splits(
     place: str, rules: SelectionSettings, shared: type[K], layout: Layout
@@ -59,8 +53,17 @@ def planned_splits(
 def _tried(job: FoldsJob, keys: K, layout: Layout) -> PlannedSplit[K]:
     folds = job.folds(problems := job.scope.problems(layout))
     trained = np.unique(np.concatenate([fold.train for fold in folds]))
-    leaks.refuse_sealed("its training", map(problems.__getitem__, trained), layout)
+    refuse_sealed("its training", map(problems.__getitem__, trained), layout)
     return PlannedSplit(job, keys, problems, folds)
+
+
+def refuse_sealed(what: str, trained: Iterable[ProblemSpec], layout: Layout) -> None:
+    if sealed := [spec.problem_id for spec in trained if spec.problem_id in layout.sealed]:
+        raise InputError(
+            f"{what} has {len(sealed)} sealed problems, such as {sealed[0]!r}, and nothing is "
+            "trained on those. Leave their suite out with `suites`, or test on it with a split of "
+            "the kind `across_suites`"
+        )
 
 
 def with_splits(section: SelectionSettings, layout: Layout) -> SelectionSettings:
