@@ -79,7 +79,7 @@ def comparisons(
     return [found for given in named or usual if (found := settled(given))][:3]
 
 
-def _is_chosen(asked: Comparison, rows: Any) -> Any:
+def _rows_asked(asked: Comparison, rows: Any) -> Any:
     """The rows of its split and dimensions, at its weight or else at the highest."""
     rows = rows[(rows.split == asked.split) & rows.dim.isin(asked.dims)]
     weight = rows.unseen_weight.max() if asked.unseen_weight is None else asked.unseen_weight
@@ -87,7 +87,7 @@ def _is_chosen(asked: Comparison, rows: Any) -> Any:
 
 
 def _pooled(asked: Comparison, sums: Any) -> Any:
-    rows = one_pair(_is_chosen(asked, sums), asked.selector, asked.feature_set, asked.against)
+    rows = one_pair(_rows_asked(asked, sums), asked.selector, asked.feature_set, asked.against)
     if rows.empty:
         return rows
     if asked.metric == GAP:
@@ -134,7 +134,7 @@ def sentence(asked: Comparison, picks: Criterion | None, units: StudyUnits) -> F
     if criterion and asked.metric in (GAP, ERROR):
         dims, sql, derive = asked.dims, sums_by_unit(criterion, units), partial(_pooled, asked)
     else:
-        dims, derive = asked.dims[:1], partial(_is_chosen, asked)
+        dims, derive = asked.dims[:1], partial(_rows_asked, asked)
         scores = _scores(asked.metric)
         if asked.against:
             scores = f"""(SELECT *, against AS other_set FROM {{study}}.feature_set_leads

@@ -41,7 +41,7 @@ def presentation(study: SelectionKeys, layout: Layout) -> Presentation:
         return Presentation()
     section = with_splits(study.selection, layout)
     units, asked = study_units(section), answer.comparisons(study.headline, section, layout)
-    picks = criteria.of_picks(study, section, layout)
+    picks = criteria.of_picks(section, layout)
     judge = None if section.stated_measure(layout) else picks
     opening = Presentation(answer=tuple(answer.sentence(one, judge, units) for one in asked))
     details = _details(study, section, picks, units, layout)
@@ -97,11 +97,11 @@ def _details(
         return asked + Presentation(figures=(*scores, *robust)) + rest
     curves = generalization_figures.CURVES, generalization_figures.bands(ranked, units)
     ranking = Presentation((findings.rankings(ranked, units),), curves * any(weighted))
+    differences = _pairs(paired, "paired_differences", criterion, criterion.rival)
     if criterion is RANKING_ERROR:
-        shown = ranking + _pairs(paired, "paired_differences", criterion, criterion.rival) + picking
+        shown = ranking + differences + picking
     else:
-        shown = picking + ranking if any(weighted) else picking
-        shown += _pairs(paired, "paired_differences", criterion, criterion.rival)
+        shown = (picking + ranking if any(weighted) else picking) + differences
     learned = {name: shape for name, shape in networks(study, layout).items() if name in sets}
     if pairs := controls.untrained_controls({n: study.features[n] for n in learned}, learned):
         shown = Presentation((controls.against_untrained(pairs, criterion, units),)) + shown
@@ -181,7 +181,6 @@ def _for_reading(summary: Summary, sums: Any) -> Any:
     weights = rows.get("unseen_weight")
     if weights is not None:
         rows = rows[weights.isna() | weights.isin([weights.min(), weights.max()])]
-    marks = rows.optimistic.map({True: " (optimistic)", False: ""})
-    rows = rows.assign(contender=rows.contender + marks)
+    rows = paired_differences.with_marks(rows)
     rows = rows.drop(columns=["selector", "feature_set", "optimistic", "units"])
     return rows.rename(columns={"contender": "selector", "baseline": "against"})

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from affela_assets.assets.performance.jobs.measures import RELATIVE, measure_at
-from affela_assets.assets.selection.keys import SelectionKeys, SelectionSettings
+from affela_assets.assets.performance.jobs.measures import RELATIVE, MeasureAt
+from affela_assets.assets.selection.jobs.predictions import BaselinesJob
+from affela_assets.assets.selection.keys import SelectionSettings
 from affela_assets.core.names import literal
 from affela_assets.core.sizes import parse_size, size_at
 from affela_assets.frame.layout import Layout
@@ -39,11 +40,13 @@ RANKING_ERROR = Criterion(
 )
 
 
-def of_picks(study: SelectionKeys, section: SelectionSettings, layout: Layout) -> Criterion:
+def of_picks(section: SelectionSettings, layout: Layout) -> Criterion:
     """The picked algorithm's loss, against that of the algorithm which is best over the tests."""
+    baselines = (job for job in layout.jobs if isinstance(job, BaselinesJob))
+    measured = {job.split.name: job.split.measured for job in baselines}
     splits: dict[str, list[str]] = {}
     for name, entry in section.splits.items():
-        splits.setdefault(_losses(entry, study, section, layout), []).append(literal(name))
+        splits.setdefault(_losses(entry, measured[name]), []).append(literal(name))
     losses = "\n  UNION ALL\n".join(
         f"  SELECT unnest([{', '.join(names)}]) AS split, problem_id, algorithm, {source}"
         for source, names in splits.items()
@@ -72,16 +75,10 @@ def of_picks(study: SelectionKeys, section: SelectionSettings, layout: Layout) -
     return Criterion(words, "the best fixed algorithm", scored)
 
 
-def _losses(
-    split: Mapping[str, Any], study: SelectionKeys, section: SelectionSettings, layout: Layout
-) -> str:
+def _losses(split: Mapping[str, Any], measured: MeasureAt | None) -> str:
     """The end of a query: the column `loss` under this split, and where it is from."""
-    budget, other = split.get("budget") or section.budget, section.target not in RELATIVE
-    if budget or other:
-        measure = section.target if other else RELATIVE[0]
-        size = budget and parse_size(budget, 10**9)
-        at = measure_at(measure, size, study.performance, layout, ()).budget
-        which = f"measure = {literal(measure)} AND budget = {literal(at)}"
+    if measured:
+        which = f"measure = {literal(measured.measure)} AND budget = {literal(measured.budget)}"
         return f"loss\n  FROM {{study}}.measures WHERE {which}"
     if cap := split.get("evaluations"):
         size = parse_size(cap, 10**9)

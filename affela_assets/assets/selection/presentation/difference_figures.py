@@ -9,6 +9,7 @@ from affela_assets.assets.selection.presentation.paired_differences import (
     OPEN,
     WORSE,
     at_highest_weight,
+    with_marks,
 )
 from affela_assets.frame import charts
 from affela_assets.frame.charts import BLUE, GREY, ORANGE, Chart, category, layer, quantity
@@ -21,9 +22,7 @@ def _marked(summary: Summary, sums: Any) -> Any:
     rows = at_highest_weight(summary.derive(sums)) if summary.derive else sums
     if "other_set" in rows and rows.other_set.nunique() > 1:
         rows = rows.assign(contender=rows.contender + " against " + rows.other_set)
-    return rows.assign(
-        contender=rows.contender + rows.optimistic.map({True: " (optimistic)", False: ""})
-    )
+    return with_marks(rows)
 
 
 def _differences(title: str, rows: Any) -> Chart:

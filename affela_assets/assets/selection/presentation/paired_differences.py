@@ -95,15 +95,11 @@ def _judged(rows: Any, within: Sequence[str] = ()) -> Any:
 def verdict_counts(rows: Any, preposition: str, things: str) -> str:
     """Such as `shown to be better in 2 of 8 comparisons, and worse in 1`."""
     counts = {verdict: int((rows.verdict == verdict).sum()) for verdict in (BETTER, WORSE)}
-    if len(rows) == 1:
-        return (
-            f"shown to be {max(counts, key=counts.__getitem__)}"
-            if any(counts.values())
-            else "not shown to differ"
-        )
-    if not any(counts.values()):
-        return f"not shown to differ {preposition} any of {len(rows)} {things}"
     (first, most), (second, least) = sorted(counts.items(), key=lambda count: -count[1])
+    if len(rows) == 1:
+        return f"shown to be {first}" if most else "not shown to differ"
+    if not most:
+        return f"not shown to differ {preposition} any of {len(rows)} {things}"
     tail = f"and {second} {preposition} {least or 'none'}"
     return f"shown to be {first} {preposition} {most} of {len(rows)} {things}, {tail}"
 
@@ -163,6 +159,11 @@ def against_sets(pairs: Sequence[tuple[str, str]], sums: Any) -> Any:
     )
     found = _judged(pd.concat(parts))
     return found.sort_values([*by, "difference"], kind="stable", ignore_index=True)
+
+
+def with_marks(rows: Any) -> Any:
+    marks = rows.optimistic.map({True: " (optimistic)", False: ""})
+    return rows.assign(contender=rows.contender + marks)
 
 
 def leader(rows: Any) -> Any:

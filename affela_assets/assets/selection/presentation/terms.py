@@ -60,7 +60,6 @@ def of_splits(splits: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
         if meaning := _SPLITS.get(entry.get("kind", name)):
             words = {k: listing(v, 12) if isinstance(v, list) else v for k, v in entry.items()}
             budget = entry.get("evaluations") or entry.get("budget")
-            found[name] = meaning.format_map(words) + f" Runs are scored at {budget}." * bool(
-                budget
-            )
+            scored = f" Runs are scored at {budget}." if budget else ""
+            found[name] = meaning.format_map(words) + scored
     return found
