@@ -52,7 +52,7 @@ def _named(problem: ProblemSpec) -> tuple[Hashable, Hashable]:
 def inner_loss(
     selector: Selector, task: Task, folds: Sequence[Fold], ranks: bool, seed: int
 ) -> float:
-    """The pairwise ranking error if the task's targets are `ranks`, else the picks' precision."""
+    """The pairwise ranking error if the task's targets are `ranks`, else the picks' loss."""
     if not ranks:
         return cross_loss(selector, task, folds, seed)
     predicted = cross_predict(selector, task, folds, seed)

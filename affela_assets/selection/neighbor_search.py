@@ -47,7 +47,7 @@ def losses_with_each(
             keys.sort(axis=1)
             nearest = zeros(min(k, len(train)), WIDTH)
             picks = _picks(keys, new, _lanes(test[rows, len(chosen) :]), mask, targets, nearest)
-            scores = np.take_along_axis(task.precision[fold.test[rows]], picks, axis=1)
+            scores = np.take_along_axis(task.losses[fold.test[rows]], picks, axis=1)
             totals += scores[:, : len(candidates)].sum(axis=0)
     return totals / sum(len(fold.test) for fold in folds)
 

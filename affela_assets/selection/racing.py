@@ -69,7 +69,7 @@ def _soft_loss(selector: Selector, task: Task, folds: Sequence[Fold], seed: int)
     predicted = cross_predict(selector, task, folds, seed)
     behind = predicted - predicted.min(axis=1, keepdims=True)
     weights = np.exp(-behind / (_SOFTNESS * task.targets.std() or 1))
-    return float(np.average(task.precision[tested(folds)], axis=1, weights=weights).mean())
+    return float(np.average(task.losses[tested(folds)], axis=1, weights=weights).mean())
 
 
 def race(

@@ -21,7 +21,7 @@ Numbers = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, slots=True)
 class SuiteProblem(ProblemSpec):
-    """A problem as a study parts it to a split: with the study's name for its suite."""
+    """A problem as a study hands it to a split: with the study's name for its suite."""
 
     suite: str | None = None
 
@@ -155,10 +155,8 @@ class UnseenClass:
     def folds(self, problems: Sequence[ProblemSpec], seed: int) -> list[Fold]:
         first, second = _column(problems, "function_1"), _column(problems, "function_2")
         instance = _column(problems, "instance")
-        train, test = (
-            np.isin(instance, self.train_instances),
-            np.isin(instance, self.test_instances),
-        )
+        train = np.isin(instance, self.train_instances)
+        test = np.isin(instance, self.test_instances)
         return [
             _fold(h, train & (first != h) & (second != h), test & (first != h) & (second == h))
             for h in np.unique(self.classes or second)

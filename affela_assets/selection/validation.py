@@ -19,17 +19,17 @@ class Task:
     problems: Sequence[ProblemSpec]
     features: Floats
     targets: Floats
-    precision: Floats
+    losses: Floats
 
     def columns(self, columns: Sequence[int]) -> "Task":
         return replace(self, features=self.features[:, list(columns)])
 
     def rows(self, rows: Ints) -> "Task":
         problems = [self.problems[row] for row in rows.tolist()]
-        return Task(problems, self.features[rows], self.targets[rows], self.precision[rows])
+        return Task(problems, self.features[rows], self.targets[rows], self.losses[rows])
 
     def joined(self, other: "Task") -> "Task":
-        names = ("features", "targets", "precision")
+        names = ("features", "targets", "losses")
         arrays = (np.vstack([getattr(self, name), getattr(other, name)]) for name in names)
         return Task([*self.problems, *other.problems], *arrays)
 
@@ -69,9 +69,9 @@ def tested(folds: Sequence[Fold]) -> Ints:
 
 
 def cross_loss(selector: Selector, task: Task, folds: Sequence[Fold], seed: int) -> float:
-    """The mean normalised precision of the selector's choices on held-out problems."""
+    """The mean loss of the selector's choices on held-out problems."""
     predicted = cross_predict(selector, task, folds, seed)
-    return float(chosen_loss(predicted, task.precision[tested(folds)]).mean())
+    return float(chosen_loss(predicted, task.losses[tested(folds)]).mean())
 
 
 def training_means(losses: Floats, folds: Sequence[Fold]) -> Floats:

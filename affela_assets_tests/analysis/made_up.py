@@ -77,7 +77,7 @@ class MadeUp:
         return columns.asset, feature_table(columns), rows
 
     def _scores(self, _, spec):
-        losses = self.task.precision[[self.row[spec.problem_id]]]
+        losses = self.task.losses[[self.row[spec.problem_id]]]
         return [
             {"problem_id": spec.problem_id, "algorithm": name}
             | {"normalized_precision": loss, "mean_rank": rank}

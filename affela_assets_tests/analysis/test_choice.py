@@ -53,7 +53,7 @@ def test_the_held_out_class_has_no_say_in_its_choice(tmp_path):
     spoilt.task = replace(
         task,
         features=np.where(held, -task.features, task.features),
-        precision=np.where(held, 1 - task.precision, task.precision),
+        losses=np.where(held, 1 - task.losses, task.losses),
     )
     for study in (plain, spoilt):
         study.run(selection=SELECTION)

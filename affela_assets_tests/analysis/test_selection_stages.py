@@ -47,7 +47,7 @@ def study(tmp_path, monkeypatch):
 
 def test_scores_are_those_of_a_cross_validation_done_by_hand(study):
     study.run(selection=KNN)
-    X, Y = study.task.features[:, :6], study.task.precision
+    X, Y = study.task.features[:, :6], study.task.losses
     knn, sbs = [], []
     for fold in "123":
         query = "SELECT problem_id FROM folds WHERE fold = ? AND role = ?"
@@ -131,7 +131,7 @@ def test_further_training_problems_count_as_if_each_fold_had_them(tmp_path):
     study = MadeUp(tmp_path, {"a": affine_specs(4), "b": other})
     selectors = {"knn": {}, "more": {"kind": "knn", "also_train_on": ["b"]}}
     study.run(selection=KNN | {"selectors": selectors, "splits": {"random": {"suites": ["a"]}}})
-    X, Y = study.task.features[:, :6], study.task.precision
+    X, Y = study.task.features[:, :6], study.task.losses
     listed = "SELECT problem_id FROM folds WHERE fold = '1' AND role = ? ORDER BY 1"
     train, test = ([study.row[p] for (p,) in study.sql(listed, r)] for r in ("train", "test"))
     found = "SELECT predicted FROM selector_predictions WHERE fold = '1' AND selector = ?"

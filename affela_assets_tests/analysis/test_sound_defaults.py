@@ -87,7 +87,7 @@ def test_an_estimator_sees_the_features_as_they_are_and_the_mean_predicts_losses
     study.task.features[:, 2] *= 100
     ridge = {"ridge": {"kind": "sklearn.linear_model:Ridge"}}
     study.run(selection=KNN | {"selectors": ridge, "splits": {"random": {"k": 2}}})
-    X, Y = study.task.features[:, :6], study.task.precision[:, BY_NAME]
+    X, Y = study.task.features[:, :6], study.task.losses[:, BY_NAME]
     listed = "SELECT problem_id FROM folds WHERE fold = '1' AND role = ? ORDER BY 1"
     train, test = ([study.row[p] for (p,) in study.sql(listed, r)] for r in ("train", "test"))
     query = "SELECT predicted FROM selector_predictions WHERE fold = '1' AND selector = ?"

@@ -48,7 +48,7 @@ def predictions(study, selector):
 
 
 def test_the_ratio_on_clear_pairs_has_families_as_its_units(planted):
-    losses = planted.task.precision[:, np.argsort(ALGORITHMS)]
+    losses = planted.task.losses[:, np.argsort(ALGORITHMS)]
     query = "SELECT family FROM problems WHERE suite = 'own' ORDER BY problem_id"
     family = np.unique(planted.sql(query), return_inverse=True)[1].ravel()
 
@@ -80,7 +80,7 @@ def test_the_ratio_on_clear_pairs_has_families_as_its_units(planted):
 
 
 def test_a_selector_learns_from_the_suites_and_the_target_that_it_is_given(planted):
-    others = planted.task.precision[180:, np.argsort(ALGORITHMS)]
+    others = planted.task.losses[180:, np.argsort(ALGORITHMS)]
     assert cdist(predictions(planted, "foreign")[1], others).min(axis=1).max() < 1e-12
     assert predictions(planted, "ranks")[1].sum(axis=1) == pytest.approx(10)
 

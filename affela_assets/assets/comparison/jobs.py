@@ -9,7 +9,7 @@ import pyarrow as pa
 from affela_assets.assets.comparison.keys import RegressionRules
 from affela_assets.comparison.statistics import signal_to_noise, spearman
 from affela_assets.comparison.svr import predictability
-from affela_assets.core.records import Floats, ProblemSpec
+from affela_assets.core.records import Floats
 from affela_assets.core.seeds import derive_seed
 from affela_assets.engine.costs import Cost, Planner
 from affela_assets.engine.job import Job, Output, Work
@@ -17,7 +17,7 @@ from affela_assets.engine.planning import BYTES_A_NUMBER
 from affela_assets.frame.feature_views import FeatureView, Repetitions, read_samples
 from affela_assets.frame.planned_rows import planned_features, planned_problems
 from affela_assets.frame.scopes import DIM, Scope, partition_name, read_problems
-from affela_assets.selection.splits import RandomFolds
+from affela_assets.selection.splits import RandomFolds, SuiteProblem
 from affela_assets.warehouse.partitions import Key
 from affela_assets.warehouse.tables import DOUBLE, INTEGER, TEXT, Column, Table, labelled
 
@@ -84,7 +84,7 @@ class _OnViews(Job):
         assets = dict.fromkeys(asset for view in self.views for asset in view.assets)
         return self.scope.keys("problems", *assets)
 
-    def read(self, work: Work, problems: list[ProblemSpec]) -> list[Floats]:
+    def read(self, work: Work, problems: list[SuiteProblem]) -> list[Floats]:
         ids = [problem.problem_id for problem in problems]
         return [view.read(work, ids, self.repetitions) for view in self.views]
 
@@ -129,7 +129,7 @@ class CorrelationsJob(_OnViews):
             {"dim": self.scope.dim, "set_1": first.name, "set_2": second.name},
             feature_1=np.repeat(first.labels, len(second.labels)),
             feature_2=second.labels * len(first.labels),
-            spearman=spearman(*self.read(work, [*read_problems(work)])).ravel(),
+            spearman=spearman(*self.read(work, read_problems(work))).ravel(),
         )
         return {CORRELATIONS.name: data}
 
@@ -155,17 +155,17 @@ class RegressionsJob(_OnViews):
 
     def compute(self, work: Work) -> Output:
         (source, target), problems = self.views, read_problems(work)
-        X, Y = self.read(work, [*problems])
+        X, Y = self.read(work, problems)
         folds = RandomFolds(self.rules.folds).folds(problems, derive_seed(self.seed, "folds"))
         found = predictability(X, Y[:, self.start : self.stop], folds, self.rules.solver)
         errors, weights = [], [IMPORTANCES.from_rows([])]
+        pair = {"dim": self.scope.dim, "source_set": source.name, "target_set": target.name}
         for name, model in zip(target.labels[self.start : self.stop], found, strict=True):
-            labels = {"source_set": source.name, "target_set": target.name, "target": name}
-            labels_at = labels | {"dim": self.scope.dim}
-            errors.append(labels_at | {"nrmse": model.nrmse if model else None})
+            labels = pair | {"target": name}
+            errors.append(labels | {"nrmse": model.nrmse if model else None})
             if model:
                 data = {"feature": source.labels, "rank": model.rank, "importance": model.weight}
-                weights.append(IMPORTANCES.conform(labelled(labels_at, **data)))
+                weights.append(IMPORTANCES.conform(labelled(labels, **data)))
         return {
             PREDICTABILITY.name: PREDICTABILITY.from_rows(errors),
             IMPORTANCES.name: pa.concat_tables(weights),

@@ -15,7 +15,7 @@ from affela_assets.frame.scopes import DIM, Scope, partition_name, positions, re
 from affela_assets.selection.families import family
 from affela_assets.selection.intervals import differ_from_zero, ratio_intervals
 from affela_assets.warehouse.partitions import Key
-from affela_assets.warehouse.tables import DOUBLE, INTEGER, TEXT, Column, Table
+from affela_assets.warehouse.tables import DOUBLE, INTEGER, TEXT, Column, Table, labelled
 
 INVARIANT, BELOW, OPEN, ABOVE = "invariant", "below noise", "not shown", "above noise"
 
@@ -127,14 +127,11 @@ class StabilityJob(Job):
         families = np.unique(list(map(family, problems)), return_inverse=True)[1]
         return ids, families, _columns(self.view, own, ids)
 
-    def _labels(self, **more: str) -> dict[str, list[Any]]:
+    def _labels(self, **more: str) -> dict[str, Any]:
         samplings = {part.sampling.name for part in self.view.parts if part.sampling}
         sampling = samplings.pop() if len(samplings) == 1 else None
         same = {"dim": self.scope.dim, "feature_set": self.view.name, "sampling": sampling, **more}
-        features = [*self.view.labels, None]
-        return {name: [value] * len(features) for name, value in same.items()} | {
-            "feature": features
-        }
+        return labelled(same, feature=[*self.view.labels, None])
 
     def compute(self, work: Work) -> Output:
         _, families, columns = self._originals(work)
@@ -218,8 +215,6 @@ def _verdicts(changed: Floats, excess: Floats) -> list[str | None]:
 
 
 def copies_described(work: Work, tables: Tables) -> Verdict:
-    count, copies = (
-        tables[INVARIANCE.name]["problems"][-1].as_py(),
-        len(work.read(TRANSFORMED.name)),
-    )
+    count = tables[INVARIANCE.name]["problems"][-1].as_py()
+    copies = len(work.read(TRANSFORMED.name))
     return Verdict(count == copies, f"{count} of {copies} problems can be compared")

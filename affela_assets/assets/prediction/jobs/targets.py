@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -169,7 +170,7 @@ class Targets:
             "function": _function,
             **{name: partial(self._bbob_property, name) for name in BBOB_PROPERTIES},
             **{name: partial(self._trait, name) for name in TRAITS},
-            **{name: partial(_column, name) for name in (*_LABELS, "alpha")},
+            **{name: attrgetter(name) for name in (*_LABELS, "alpha")},
             "sealed": lambda problem: _yes(problem.problem_id in self.layout.sealed),
         }
 
@@ -186,11 +187,6 @@ class Targets:
     def _trait(self, name: str, problem: SuiteProblem) -> str | None:
         applied = self._kind(problem) == "applied"
         return _yes(has_trait(str(problem.family), name)) if applied else None
-
-
-def _column(name: str, problem: SuiteProblem) -> Value:
-    value: Value = getattr(problem, name)
-    return value
 
 
 def _yes(truth: bool) -> str:

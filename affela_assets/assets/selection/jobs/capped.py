@@ -50,10 +50,8 @@ def best_within(
     """
     table = work.read("runs").sort_by("checkpoint")
     seeds, seed = np.unique(table["seed"], return_inverse=True)
-    problem, algorithm = (
-        positions(table["problem_id"], ids),
-        positions(table["algorithm"], algorithms),
-    )
+    problem = positions(table["problem_id"], ids)
+    algorithm = positions(table["algorithm"], algorithms)
     within = table[column].to_numpy() <= limits[problem]
     cells = problem[within], algorithm[within], seed[within]
     best = np.full((len(ids), len(algorithms), len(seeds)), np.inf)

@@ -118,7 +118,4 @@ class ChoiceJob(Job):
         own = pa.concat_tables(parts)
         columns = {name: own[name] for name in own.column_names}
         columns |= dict.fromkeys(("selector", "feature_set"), pa.repeat(NAME, len(own)))
-        return {
-            CHOICES.name: CHOICES.from_rows(winners),
-            PREDICTIONS.name: PREDICTIONS.conform(columns),
-        }
+        return {CHOICES.name: CHOICES.from_rows(winners), PREDICTIONS.name: columns}
