@@ -102,6 +102,13 @@ class SharedDesign:
         return SampleBatch(self.X, self.Y, *box, seed, self.variable_kinds, constraints)
 
 
+def unit_design(
+    kind: DesignKind, points: int, dim: int, seed: int, repetition: int, *owner: str
+) -> Floats:
+    """A study's design in the unit cube. One that is not shared has its problem as `owner`."""
+    return design(kind, points, dim, derive_seed(seed, "design", dim, repetition, *owner))
+
+
 def _vectors(rows: Sequence[Floats]) -> pa.Array:
     offsets = np.cumsum([0, *map(len, rows)])
     return pa.ListArray.from_arrays(offsets, np.concatenate(rows))
@@ -251,11 +258,8 @@ class SamplesJob(ShardJob):
         return (problems + coordinates) * self.repetitions * self.points
 
     def _designs(self, *owner: str) -> list[Floats]:
-        dim = self.shard.dim
-        return [
-            design(self.design, self.points, dim, derive_seed(self.seed, "design", dim, i, *owner))
-            for i in range(self.repetitions)
-        ]
+        shape = self.design, self.points, self.shard.dim
+        return [unit_design(*shape, self.seed, i, *owner) for i in range(self.repetitions)]
 
     def compute(self, work: Work) -> Output:
         samples = list(self._samples())

@@ -10,6 +10,7 @@ from affela_assets.assets.imports.logs.jobs import rows
 from affela_assets.assets.imports.logs.jobs.budgets import settings_for
 from affela_assets.assets.imports.tables.files import narrowed
 from affela_assets.assets.imports.tables.jobs import OwnRowsJob
+from affela_assets.assets.performance.jobs.performance import ScoringJob
 from affela_assets.assets.problems.jobs import PROBLEMS, problem_checks
 from affela_assets.assets.runs.jobs.runs import runs_asset
 from affela_assets.assets.runs.jobs.tables import run_tables
@@ -123,4 +124,4 @@ class LoggedRuns(Concept[OwnTableKeys]):
                 yield OwnRowsJob(shard, runs_asset(algorithm), tuple(run_tables(True)), traces, ())
             if len(layout.algorithms) > 1:
                 scoring = rules.checkpoint_at(settings, shard.dim), rules.floor, rules.aggregate
-                yield rows.LoggedPerformanceJob(shard, layout.algorithms, *scoring)
+                yield ScoringJob(shard, layout.algorithms, *scoring)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from affela_assets.assets.features.jobs.features import probe_seed
+from affela_assets.assets.samples.jobs import unit_design
 from affela_assets.core.places import at
 from affela_assets.core.records import Floats, SampleBatch
 from affela_assets.core.seeds import derive_seed
 from affela_assets.core.sizes import size_at
 from affela_assets.frame.layout import GridSampling
-from affela_assets.problems.sampling import design
 from affela_assets.studies.components import Component
 from affela_assets.studies.contracts import describe, probed
 
@@ -49,8 +49,8 @@ class Measuring:
         if self.probes:
             return probed(feature_set, first, probe_seed(seed, first.name, repetition)).values
         owner = () if sampling.shared else (first.name,)
-        own_seed = derive_seed(seed, "design", first.dim, repetition, *owner)
-        unit = design(sampling.design, size_at(sampling.points, first.dim), first.dim, own_seed)
+        points = size_at(sampling.points, first.dim)
+        unit = unit_design(sampling.design, points, first.dim, seed, repetition, *owner)
         X = first.lower + unit * (first.upper - first.lower)
         Y = np.array([problem(X) for problem in problems])
         batch = SampleBatch(X, Y, first.lower, first.upper, derive_seed(seed, repetition))

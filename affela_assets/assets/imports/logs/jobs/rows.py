@@ -1,29 +1,19 @@
 """Logged runs as the rows of `problems`, `runs_<algorithm>` and `performance`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from affela_assets.assets.imports.logs.files import Logs
-from affela_assets.assets.performance.jobs.performance import (
-    PERFORMANCE,
-    finite_check,
-    performance_rows,
-    range_check,
-)
 from affela_assets.assets.problems.jobs import PROBLEMS, spec_columns
-from affela_assets.assets.runs.jobs.runs import runs_asset
-from affela_assets.assets.runs.jobs.tables import ProblemRuns, StoredRuns, stored_rows
+from affela_assets.assets.runs.jobs.tables import ProblemRuns, stored_rows
 from affela_assets.core.records import Budget, Improvements, Traces
-from affela_assets.engine.job import Check, Output, Tables, Work
+from affela_assets.engine.job import Tables
 from affela_assets.formats.logs import LoggedRun
 from affela_assets.frame.layout import Shard
 from affela_assets.frame.run_settings import RunSettings
-from affela_assets.frame.shard_job import ShardJob
 from affela_assets.measures.anytime import best_so_far
-from affela_assets.measures.relative import Aggregate, relative_scores
-from affela_assets.warehouse.tables import Table
 
 
 def logged_problem_rows(logs: Logs, shard: Shard) -> Tables:
@@ -59,32 +49,3 @@ def _traces(logged: Sequence[LoggedRun], budget: Budget) -> Traces:
     steps = Improvements(run[kept], evaluations[kept], best[kept])
     spent = np.minimum.outer([own.spent for own in logged], marks)
     return Traces(best_so_far(steps, len(logged), marks), spent, x, steps)
-
-
-@dataclass(frozen=True)
-class LoggedPerformanceJob(ShardJob):
-    """The algorithms may have made unequal numbers of runs."""
-
-    algorithms: tuple[str, ...]
-    checkpoint: int
-    floor: float
-    aggregate: Aggregate
-
-    version = 1
-    asset = "performance"
-
-    def tables(self) -> list[Table]:
-        return [PERFORMANCE]
-
-    def reads(self) -> list[str]:
-        return ["problems", *map(runs_asset, self.algorithms)]
-
-    def compute(self, work: Work) -> Output:
-        stored = StoredRuns(work, self.algorithms)
-        portfolio = stored.at(self.checkpoint)
-        scores = relative_scores(portfolio, self.floor, self.aggregate)
-        mean = portfolio.mean(portfolio.best)[..., None]
-        return {"performance": performance_rows(stored.ids, self.algorithms, mean, scores)}
-
-    def checks(self) -> list[Check]:
-        return [range_check(len(self.algorithms)), finite_check(False)]
