@@ -37,7 +37,7 @@ from affela_assets.core.lanes import zeros
 from affela_assets.core.records import Floats, Ints
 
 _ROW, _MATRIX = types.float64[::1], types.float64[:, ::1]
-_ARGUMENTS = (types.int64[::1], _ROW, _MATRIX, types.int64, _ROW, _MATRIX)
+_SIGNATURE = types.none(types.int64[::1], _ROW, _MATRIX, types.int64, _ROW, _MATRIX)
 _CHUNK = 64  # Points per call, so that the scratch space stays in the first-level cache.
 
 
@@ -51,11 +51,21 @@ class Objective(NamedTuple):
 
 
 @cache
-def address_of(evaluate: Any) -> int:
-    """Where the machine code of an objective kernel starts; compiles or loads it."""
-    evaluate.compile(_ARGUMENTS)
-    compiled = evaluate.overloads[_ARGUMENTS]
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+def address_of(compiled: Any, signature: Any = _SIGNATURE) -> int:
+    """Where a kernel's machine code starts. It is compiled or loaded, and kept by this cache."""
+    compiled.compile(signature)
+    code = compiled.overloads[signature.args]
+    return int(code.library.get_pointer_to_function(code.fndesc.llvm_func_name))
+
+
+def emit_call(context: Any, builder: Any, address: Any, signature: Any, values: Any) -> Any:
+    """For an intrinsic: call the kernel at this address, and pass on an error that it raises."""
+    convention, kinds = context.call_conv, (signature.return_type, signature.args)
+    function = builder.inttoptr(address, convention.get_function_type(*kinds).as_pointer())
+    status, value = convention.call_function(builder, function, *kinds, values)
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return value
 
 
 @intrinsic
@@ -64,13 +74,8 @@ def call_objective(typing: Any, objective: Any, X: Any, n: Any, y: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address, ints, floats, work = cgutils.unpack_tuple(builder, values[0])
-        convention = context.call_conv
-        kind = convention.get_function_type(types.none, _ARGUMENTS)
-        function = builder.inttoptr(address, kind.as_pointer())
-        arguments = (ints, floats, *values[1:], work)
-        status, _ = convention.call_function(builder, function, types.none, _ARGUMENTS, arguments)
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
+        arguments = ints, floats, *values[1:], work
+        emit_call(context, builder, address, _SIGNATURE, arguments)
         return context.get_dummy_value()
 
     return types.none(objective, _MATRIX, types.int64, _ROW), emit

@@ -32,7 +32,7 @@ from affela_assets.core.lanes import (
 from affela_assets.core.records import Floats, Ints
 from affela_assets.core.vmath import clip, exp, log
 from affela_assets.problems import formulas as f
-from affela_assets.problems.transforms import multiply, oscillate, skew
+from affela_assets.problems.bbob_transforms import multiply, oscillate, skew
 
 # A function's integers: how many floats it has, its formula, and which steps it takes.
 _SIZE, _FORMULA, _HAS_BEFORE, _IS_OSCILLATED, _HAS_AFTER, _STEPS = range(6)

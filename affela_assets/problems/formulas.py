@@ -20,7 +20,7 @@ from affela_assets.core.lanes import (
 )
 from affela_assets.core.records import Floats
 from affela_assets.core.vmath import cospi, exp, log, power, sinpi
-from affela_assets.problems.transforms import oscillation
+from affela_assets.problems.bbob_transforms import oscillation
 
 SQUARES, RASTRIGIN, SLOPE, SECTOR, STEP, ROSENBROCK, RIDGE, POWERS = range(8)
 WEIERSTRASS, SCHAFFER, GRIEWANK, SCHWEFEL, GALLAGHER, KATSUURA, LUNACEK = range(8, 15)

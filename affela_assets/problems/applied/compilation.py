@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.core import cgutils
 
 from affela_assets.core.jit import intrinsic, kernel
 from affela_assets.core.records import Floats, Ints
 from affela_assets.problems.applied.family import Family, Instance
 from affela_assets.problems.applied.notes import COUNT, SCENARIO, SIZE
-from affela_assets.problems.compiled import CompiledProblem, Objective, address_of
+from affela_assets.problems.compiled import CompiledProblem, Objective, address_of, emit_call
 
 _ROW = types.float64[::1]
 _SIGNATURE = types.float64(_ROW, _ROW, types.float64[:, ::1], _ROW)
@@ -50,28 +49,15 @@ def compile_instance(
 
 
 @cache
-def _compiled_value(value: Callable[..., float]) -> Any:
-    """A family's machine code. Nothing in Python calls it, so it needs no wrappers."""
-    compiled: Any = kernel(_nrt=False, no_cpython_wrapper=True)(value)
-    compiled.compile(_SIGNATURE)
-    return compiled.overloads[_SIGNATURE.args]
-
-
-@cache
 def _address_of_value(value: Callable[..., float]) -> int:
-    compiled = _compiled_value(value)
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+    """A family's machine code. Nothing in Python calls it, so it needs no wrappers."""
+    return address_of(kernel(_nrt=False, no_cpython_wrapper=True)(value), _SIGNATURE)
 
 
 @intrinsic
 def _call_value(typing: Any, address: Any, x: Any, constants: Any, table: Any, scratch: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention, kinds = context.call_conv, (_SIGNATURE.return_type, _SIGNATURE.args)
-        function = builder.inttoptr(values[0], convention.get_function_type(*kinds).as_pointer())
-        status, value = convention.call_function(builder, function, *kinds, values[1:])
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
-        return value
+        return emit_call(context, builder, values[0], _SIGNATURE, values[1:])
 
     return types.float64(types.int64, *_SIGNATURE.args), emit
 
