@@ -76,6 +76,24 @@ def _require_inputs(pipeline: StudyPipeline, key: Key) -> None:
     )
 
 
+@contextmanager
+def _on_its_own(
+    pipeline: StudyPipeline, key: Key, context: dg.AssetExecutionContext
+) -> Iterator[None]:
+    """Around a partition that Dagster launched: what a whole study's run does for its own."""
+    pipeline.outdate_known_errors()
+    tag_run(pipeline, context, {})
+    with plain_failure():
+        pipeline.refuse_taken_name()
+        _require_inputs(pipeline, key)
+        # Only from here on does a failure count against the partition.
+        tried = {FINGERPRINT_TAG: pipeline.fingerprints[key]}
+        context.instance.add_run_tags(context.run.run_id, tried)
+        yield
+        if waiting := pipeline.publish():
+            context.log.warning(waiting)
+
+
 def stage_asset(
     pipeline: StudyPipeline,
     stage: Stage,
@@ -113,24 +131,13 @@ def stage_asset(
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
         own = Key(stage.name, context.partition_key)
-        if publish:
-            pipeline.outdate_known_errors()
-        tag_run(pipeline, context, {})
-        with plain_failure() if publish else nullcontext():
-            if publish:
-                pipeline.refuse_taken_name()
-                _require_inputs(pipeline, own)
-                # Only from here on does a failure count against the partition.
-                tried = {FINGERPRINT_TAG: pipeline.fingerprints[own]}
-                context.instance.add_run_tags(context.run.run_id, tried)
+        with _on_its_own(pipeline, own, context) if publish else nullcontext():
             pipeline.folder.prepare()
             try:
                 receipt, computed = pipeline.materialize(own, context.run.run_id, produce)
             except ChecksFailed as failure:
                 yield from (dg.AssetCheckResult(**check_fields(c)) for c in failure.results)
                 raise
-            if publish and (waiting := pipeline.publish()):
-                context.log.warning(waiting)
         result: dg.MaterializeResult[Any] = dg.MaterializeResult(
             data_version=dg.DataVersion(receipt.fingerprint),
             metadata=evidence(pipeline, receipt, computed),

@@ -1,7 +1,5 @@
 """How work is fitted to the machine: a process per core, and one thread in each."""
 
-import os
-
 from joblib import cpu_count
 
 ONE_THREAD = dict.fromkeys(
@@ -12,8 +10,3 @@ ONE_THREAD = dict.fromkeys(
 def available_cores() -> int:
     """The cores that this process may use, which a container or a batch system may limit."""
     return cpu_count()
-
-
-def limit_threads() -> None:
-    """Have the processes started from here compute on one thread."""
-    os.environ.update(ONE_THREAD)

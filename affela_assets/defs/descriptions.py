@@ -2,21 +2,18 @@
 
 from affela_assets.assembly.study import StudyPipeline
 from affela_assets.defs.metadata import as_markdown_text
-from affela_assets.studies.bundled_facts import Facts, facts
+from affela_assets.studies.bundled_facts import facts
 from affela_assets.studies.names import BUNDLED, is_bundled, listed
 
 FIRST_STUDY = "demo"
 
 
-def _known(pipeline: StudyPipeline) -> Facts:
-    return facts().get(pipeline.name, Facts()) if is_bundled(pipeline.path) else Facts()
-
-
-def cost(pipeline: StudyPipeline) -> str:
+def _cost(pipeline: StudyPipeline) -> str:
     """Such as `Takes about 4 hours on one core.`"""
-    if (minutes := _known(pipeline).core_minutes) is None:
+    known = facts().get(pipeline.name) if is_bundled(pipeline.path) else None
+    if known is None or known.core_minutes is None:
         return f"It has {len(pipeline.jobs):,} partitions; `affela plan` tells how long they take."
-    return f"Takes about {_duration(minutes)} on one core."
+    return f"Takes about {_duration(known.core_minutes)} on one core."
 
 
 def _duration(minutes: float) -> str:
@@ -44,7 +41,7 @@ def of_study(pipeline: StudyPipeline, answer: str) -> str:
     start, study = "Start here. " * is_first(pipeline), pipeline.study
     told = f"{study.question * (not answer)} {study.description}"
     paragraphs = (
-        f"{start * (not answer)}{told} {cost(pipeline)}",
+        f"{start * (not answer)}{told} {_cost(pipeline)}",
         "Materialize computes all that the study lacks, as `affela run` does. "
         f"`affela report {pipeline.name}` writes all its findings and figures as one page.",
         f"Its file is {pipeline.path}. Reload the definitions after editing it."

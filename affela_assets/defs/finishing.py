@@ -1,7 +1,7 @@
 """Finishing a study in warm workers, for `affela run` and for the asset `overview`."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +14,21 @@ from affela_assets.core.names import slug
 from affela_assets.defs import descriptions, history, overview, runner
 from affela_assets.defs.assets import plain_failure, tag_run
 from affela_assets.defs.cores import available_cores
-from affela_assets.defs.events import asset_key
 from affela_assets.defs.instance import WHOLE_STUDY_TAG, close_dead_runs
 from affela_assets.defs.launch import Outcome
 from affela_assets.defs.workers import LocalWorkers
 from affela_assets.warehouse.partitions import Key
+
+
+@contextmanager
+def outstanding(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> Iterator[list[Key]]:
+    """The partitions to do. Dead runs are closed first, and those of killed workers afterwards."""
+    close_dead_runs(instance, pipeline.folder)
+    history.reconcile(pipeline, instance)
+    try:
+        yield pipeline.unfinished()
+    finally:
+        close_dead_runs(instance, pipeline.folder)
 
 
 def conclude(
@@ -57,14 +67,11 @@ class _RunLog:
 
 def _finish(pipeline: StudyPipeline, context: dg.AssetExecutionContext) -> None:
     claim(pipeline)
-    close_dead_runs(context.instance, pipeline.folder)
-    history.reconcile(pipeline, context.instance)
-    pending = history.unfinished(pipeline)
-    try:
-        with closing(LocalWorkers(pipeline, available_cores())) as workers:
-            outcomes = runner.run(pipeline, pending, workers, _RunLog(context, len(pending)))
-    finally:
-        close_dead_runs(context.instance, pipeline.folder)
+    with (
+        outstanding(pipeline, context.instance) as pending,
+        closing(LocalWorkers(pipeline, available_cores())) as workers,
+    ):
+        outcomes = runner.run(pipeline, pending, workers, _RunLog(context, len(pending)))
     conclude(pipeline, outcomes, context.log.warning)
 
 
@@ -75,7 +82,7 @@ def _is_one_of_many(run: dg.DagsterRun) -> bool:
 
 def overview_asset(pipeline: StudyPipeline, description: str) -> dg.AssetsDefinition:
     """It has no inputs in the graph, since Dagster would ask to have those materialized first."""
-    key = asset_key(pipeline, overview.ASSET)
+    key = overview.key_of(pipeline.name)
 
     @dg.asset(
         key=key,
@@ -105,11 +112,3 @@ def overview_asset(pipeline: StudyPipeline, description: str) -> dg.AssetsDefini
                 history.update(pipeline, context.instance)
 
     return finish
-
-
-def study_job(pipeline: StudyPipeline) -> Any:
-    return dg.define_asset_job(
-        f"{slug(pipeline.name)}_job",
-        [asset_key(pipeline, overview.ASSET)],
-        description=descriptions.of_study(pipeline, ""),
-    )

@@ -80,7 +80,7 @@ def why_unusable(error: Exception) -> str:
 def withdraw_all(study: str, reason: str, folder: DataFolder, instance: dg.DagsterInstance) -> None:
     with _lock(study, folder):
         instance.wipe_assets([k for k in instance.get_asset_keys() if k.path[0] == slug(study)])
-        overview.withdraw(dg.AssetKey([slug(study), overview.ASSET]), reason, instance)
+        overview.withdraw(overview.key_of(study), reason, instance)
 
 
 def record_overview(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> None:
@@ -180,8 +180,3 @@ def _agrees(instance: dg.DagsterInstance, row: Any, passed: bool) -> bool:
         return bool(run and not run.is_finished)
     status = "SUCCEEDED" if passed else "FAILED"
     return bool(row and row.is_current and row.latest_execution_status.name == status)
-
-
-def unfinished(pipeline: StudyPipeline) -> list[Key]:
-    """What is missing or outdated, inputs first."""
-    return [key for key in pipeline.jobs if not pipeline.is_done(key)]

@@ -9,8 +9,9 @@ import pyarrow as pa
 from affela_assets.assembly import graph, shipped
 from affela_assets.assembly.study import StudyPipeline
 from affela_assets.assembly.study_results import StudyResults, study_results
+from affela_assets.core.names import slug
 from affela_assets.defs import metadata
-from affela_assets.defs.events import DATA_VERSION_TAG, asset_key, target_of, version_of
+from affela_assets.defs.events import DATA_VERSION_TAG, target_of, version_of
 from affela_assets.defs.metadata import as_markdown_text
 from affela_assets.engine.fingerprints import digest
 from affela_assets.frame import figures
@@ -46,10 +47,14 @@ EDITED = State(
 )
 
 
+def key_of(study: str) -> dg.AssetKey:
+    return dg.AssetKey([slug(study), ASSET])
+
+
 def state(pipeline: StudyPipeline) -> State:
     words = [getattr(pipeline.study, key) for key in ("question", "titles", "headline")]
     version = digest([list(pipeline.fingerprints.values()), words])
-    if not (lacking := dict.fromkeys(k.asset for k in pipeline.jobs if not pipeline.is_done(k))):
+    if not (lacking := dict.fromkeys(key.asset for key in pipeline.unfinished())):
         return State(version, CURRENT)
     if pipeline.count_missing() and shipped.standing_for(pipeline):
         return State(f"shipped-{version}", SHIPPED)
@@ -102,14 +107,14 @@ def _last(key: dg.AssetKey, instance: dg.DagsterInstance) -> Any:
 
 def recorded_answer(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> str:
     """As Markdown with its figure, or else nothing."""
-    last = _last(asset_key(pipeline, ASSET), instance)
+    last = _last(key_of(pipeline.name), instance)
     found = last and last.asset_materialization.metadata.get(_WHOLE)
     return str(found.value) if found else ""
 
 
 def record(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> None:
     """For a study that got its results in another way than by materializing its overview."""
-    key, now = asset_key(pipeline, ASSET), state(pipeline)
+    key, now = key_of(pipeline.name), state(pipeline)
     if now.has_results and version_of(_last(key, instance)) != now.version:
         tags = {DATA_VERSION_TAG: now.version}
         made = dg.AssetMaterialization(key, now.status, shown(pipeline, now), tags=tags)
@@ -128,7 +133,7 @@ def settle_check(key: dg.AssetKey, now: State, instance: dg.DagsterInstance) -> 
 
 
 def withdraw_if_outdated(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> None:
-    key = asset_key(pipeline, ASSET)
+    key = key_of(pipeline.name)
     if not (recorded := version_of(_last(key, instance))):
         return
     now = state(pipeline)

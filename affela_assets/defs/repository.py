@@ -13,7 +13,7 @@ from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
 from affela_assets.defs import descriptions, history, overview
 from affela_assets.defs.assets import stage_asset
-from affela_assets.defs.finishing import overview_asset, study_job
+from affela_assets.defs.finishing import overview_asset
 from affela_assets.defs.metadata import as_markdown_text
 from affela_assets.defs.schedules import backfill_schedule
 from affela_assets.studies.names import offered_studies
@@ -38,9 +38,14 @@ def study_definitions(
     assets = [stage_asset(pipeline, stage) for stage in pipeline.stages.values()]
     return dg.Definitions(
         assets=[overview_asset(pipeline, descriptions.of_study(pipeline, answer)), *assets],
-        jobs=[study_job(pipeline)],
+        jobs=[_overview_job(pipeline.name, descriptions.of_study(pipeline, ""))],
         schedules=[backfill_schedule(pipeline)],
     )
+
+
+def _overview_job(study: str, description: str) -> Any:
+    chosen = [overview.key_of(study)]
+    return dg.define_asset_job(f"{slug(study)}_job", chosen, description=description)
 
 
 def _update_record(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> None:
@@ -49,24 +54,23 @@ def _update_record(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> Non
         if has_run := pipeline.folder.of_study(pipeline.name).exists():
             pipeline.outdate_known_errors()
             pipeline.upgrade()
-        if (has_run or _is_recorded(pipeline, instance)) and history.reconcile(pipeline, instance):
+        is_recorded = has_run or instance.has_asset_key(overview.key_of(pipeline.name))
+        if is_recorded and history.reconcile(pipeline, instance):
             pipeline.refuse_taken_name()
             pipeline.publish()
-        if has_run or shipped.directory(pipeline):
+        # An answer that has outlasted the reconciling is up to date.
+        is_answered = bool(overview.recorded_answer(pipeline, instance))
+        if not is_answered and (has_run or shipped.directory(pipeline)):
             history.record_overview(pipeline, instance)
     except AffelaError as error:
         print(f"warning: {pipeline.name}: {error}", file=sys.stderr)
-
-
-def _is_recorded(pipeline: StudyPipeline, instance: dg.DagsterInstance) -> bool:
-    return instance.has_asset_key(dg.AssetKey([slug(pipeline.name), overview.ASSET]))
 
 
 def _unusable(
     study: str, reason: str, folder: DataFolder, instance: dg.DagsterInstance | None
 ) -> dg.Definitions:
     """A study that does not load harms no other. Only its overview is left, which says why."""
-    key, description = dg.AssetKey([slug(study), overview.ASSET]), as_markdown_text(reason)
+    key, description = overview.key_of(study), as_markdown_text(reason)
 
     @dg.asset(
         key=key,
@@ -80,8 +84,7 @@ def _unusable(
 
     if instance:
         history.withdraw_all(study, reason, folder, instance)
-    job = dg.define_asset_job(f"{slug(study)}_job", [key], description=description)
-    return dg.Definitions(assets=[refuse], jobs=[job])
+    return dg.Definitions(assets=[refuse], jobs=[_overview_job(study, description)])
 
 
 def all_definitions(
@@ -99,6 +102,4 @@ def all_definitions(
                 f"definitions, or remove the study with `affela clean --study {name}`."
             )
             studies.append(_unusable(name, reason, folder, instance))
-    return dg.Definitions.merge(
-        dg.Definitions(executor=dg.in_process_executor), dg.Definitions(), *studies
-    )
+    return dg.Definitions.merge(dg.Definitions(executor=dg.in_process_executor), *studies)

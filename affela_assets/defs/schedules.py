@@ -51,7 +51,7 @@ def requests(
         return dg.SkipReason(f"{len(under_way)} runs are under way.")
     # The file may have been edited since the definitions were loaded.
     pipeline = open_file(loaded.path, loaded.folder)
-    if not (pending := history.unfinished(pipeline)):
+    if not (pending := pipeline.unfinished()):
         pipeline.publish()
         history.update(pipeline, instance)
         return dg.SkipReason("The study is complete.")

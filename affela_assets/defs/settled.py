@@ -29,6 +29,5 @@ def mark_settled(pipeline: StudyPipeline) -> None:
 
 def is_settled(pipeline: StudyPipeline) -> bool:
     with suppress(FileNotFoundError):
-        is_same = _mark(pipeline).read_bytes() == _state(pipeline)
-        return is_same and all(map(pipeline.is_done, pipeline.jobs))
+        return _mark(pipeline).read_bytes() == _state(pipeline) and not pipeline.unfinished()
     return False

@@ -8,12 +8,12 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 
-from affela_assets.defs.cores import limit_threads
+from affela_assets.defs.cores import ONE_THREAD
 
 
 def start_worker() -> ProcessPoolExecutor:
-    """A pool of one process, which imports what it needs at once."""
-    limit_threads()
+    """A pool of one process, which computes on one thread and imports what it needs at once."""
+    os.environ.update(ONE_THREAD)
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
     pool.submit(_import_dagster)
     return pool

@@ -129,6 +129,10 @@ class Pipeline:
         receipt = self.receipt(key)
         return receipt is not None and receipt.checks_fingerprint == self._checks_fingerprint(key)
 
+    def unfinished(self) -> list[Key]:
+        """What is missing or outdated, inputs first."""
+        return [key for key in self.jobs if not self.is_done(key)]
+
     def gather(self, keys: Iterable[Key]) -> Work:
         """The tables of `keys`, to read. A partition that is missing or outdated is refused."""
         blobs = []
