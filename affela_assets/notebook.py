@@ -56,7 +56,9 @@ class OpenStudy:
         missing = AffelaError(f"{pipeline.name} has no results yet; call its run() first")
         if not (pipeline.folder.database.exists() or shipped.directory(pipeline)):
             raise missing
-        with shipped.warehouse(pipeline.folder, f"{pipeline.name} {query}") as connection:
+        standing_in = shipped.standing_in(pipeline.folder, f"{pipeline.name} {query}")
+        exports = {study: path for study, (path, _) in standing_in.items()}
+        with queries.reading(pipeline.folder, exports) as connection:
             try:
                 queries.use(connection, pipeline.name)
             except duckdb.CatalogException:

@@ -30,12 +30,9 @@ REDONE = (
 
 def new_since_last_run(pipeline: Pipeline, text_hash: str) -> set[Key]:
     """The summaries that this release adds or changes, if the study's file is as it was run."""
-    for manifest in manifests(pipeline.folder):
-        if manifest.study == pipeline.name and manifest.text_hash in (None, text_hash):
-            then = {fingerprint for *_, fingerprint in manifest.fingerprints}
-            return {
-                key
-                for key, job in pipeline.jobs.items()
-                if isinstance(job, REDONE) and pipeline.fingerprints[key] not in then
-            }
-    return set()
+    manifest = manifests(pipeline.folder).get(pipeline.name)
+    if manifest is None or manifest.text_hash not in (None, text_hash):
+        return set()
+    then = {fingerprint for *_, fingerprint in manifest.fingerprints}
+    summaries = (key for key, job in pipeline.jobs.items() if isinstance(job, REDONE))
+    return {key for key in summaries if pipeline.fingerprints[key] not in then}

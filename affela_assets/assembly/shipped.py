@@ -2,8 +2,8 @@
 
 import platform
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,7 @@ from affela_assets.studies.bundled_facts import packaged
 from affela_assets.studies.components import releases
 from affela_assets.studies.edits import components_in
 from affela_assets.studies.keys import parse
-from affela_assets.warehouse import queries, results
-from affela_assets.warehouse.database import Connection
+from affela_assets.warehouse import results
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets.warehouse.manifest import manifests
 
@@ -84,7 +83,7 @@ def standing_in(folder: DataFolder, query: str) -> dict[str, tuple[Path, list[st
     that come with the package, only those count that the query names.
     """
     files = {slug(name): (name, path) for name, path in names.known_studies(folder).items()}
-    begun, found = {slug(manifest.study): manifest for manifest in manifests(folder)}, {}
+    begun, found = {slug(study): manifest for study, manifest in manifests(folder).items()}, {}
     asked = files.keys() & re.findall(r"\w+", query.lower())
     named = {
         name: path
@@ -102,11 +101,3 @@ def standing_in(folder: DataFolder, query: str) -> dict[str, tuple[Path, list[st
         if not (own and differing):
             found[name] = exported, differing
     return found
-
-
-@contextmanager
-def warehouse(folder: DataFolder, query: str) -> Iterator[Connection]:
-    """Every study's tables, with the exports that stand in for studies."""
-    exports = {name: path for name, (path, _) in standing_in(folder, query).items()}
-    with queries.reading(folder, exports) as connection:
-        yield connection

@@ -1,8 +1,7 @@
 """A study, opened over a data folder. Nothing here imports Dagster."""
 
 import shlex
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,7 +9,8 @@ from typing import Any
 
 from affela_assets.assembly import graph
 from affela_assets.assembly.borrowed_problems import with_borrowed
-from affela_assets.assembly.format_1 import CarryOver, wrong_partitions
+from affela_assets.assembly.format_1.carry_over import CarryOver
+from affela_assets.assembly.format_1.known_errors import wrong_partitions
 from affela_assets.assembly.redone_jobs import new_since_last_run
 from affela_assets.assets.catalog import CONCEPTS
 from affela_assets.core.errors import AffelaError, InputError
@@ -21,7 +21,6 @@ from affela_assets.studies import document, edits, names
 from affela_assets.studies.document import Document
 from affela_assets.studies.plugins import Plugins
 from affela_assets.warehouse import publish
-from affela_assets.warehouse.database import Connection
 from affela_assets.warehouse.folder import DataFolder
 from affela_assets.warehouse.manifest import Manifest
 from affela_assets.warehouse.partitions import Key, Receipt
@@ -128,16 +127,6 @@ class StudyPipeline(Pipeline):
             f"of {self.name} wait. `affela sql`, `affela report` and `open_study` show them "
             "already. Once it is closed, the next run, query or report puts them in the file."
         )
-
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        """Its tables at the file's settings, whatever is published. Having none is refused."""
-        if not any(map(self.receipt, self.jobs)):
-            raise AffelaError(
-                f"{self.name} has no results yet at these settings; `affela run` it first"
-            )
-        with publish.snapshot(self.folder, self.manifest()) as connection:
-            yield connection
 
 
 def open_file(path: Path, folder: DataFolder, borrowers: tuple[Path, ...] = ()) -> StudyPipeline:

@@ -15,7 +15,7 @@ from affela_assets.core.errors import AffelaError
 from affela_assets.frame.concept import Figure, Finding, Summary
 from affela_assets.frame.figures import Picture, in_order, pictures
 from affela_assets.frame.titles import titled
-from affela_assets.warehouse import database, results
+from affela_assets.warehouse import database, publish, results
 
 S = TypeVar("S", bound=Summary)
 
@@ -102,7 +102,7 @@ def study_results(pipeline: StudyPipeline, own: bool = False) -> Iterator[StudyR
     if missing == len(pipeline.jobs):
         absent = f"{name} has no results yet at these settings; `affela run` it first."
         raise AffelaError(f"{absent} {shipped.why_no_results(pipeline)}".strip())
-    with pipeline.reading() as connection:
+    with publish.snapshot(pipeline.folder, pipeline.manifest()) as connection:
         yield StudyResults(pipeline, connection, database.tables(connection, name), missing)
 
 

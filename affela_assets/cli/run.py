@@ -10,7 +10,7 @@ import duckdb
 from affela_assets.assembly import graph
 from affela_assets.assembly.claiming import claim
 from affela_assets.assembly.study import StudyPipeline
-from affela_assets.assembly.study_results import StudyResults
+from affela_assets.assembly.study_results import study_results
 from affela_assets.cli.output import duration, notes, print_findings, print_table
 from affela_assets.core.names import identifier
 from affela_assets.defs.settled import is_settled
@@ -24,8 +24,8 @@ def run(
     pipeline: StudyPipeline,
     workers: int | None,
     scheduler: str | None,
-    force: Sequence[str] = (),
-    replace: bool = False,
+    force: Sequence[str],
+    replace: bool,
 ) -> None:
     start = time.monotonic()
     # A batch system's SIGTERM stops the run as cleanly as Ctrl-C does.
@@ -59,19 +59,19 @@ def _finish(pipeline: StudyPipeline, workers: int | None, scheduler: str | None)
 
 def _show_results(pipeline: StudyPipeline) -> None:
     schema = identifier(pipeline.name)
-    with pipeline.reading() as connection:
-        failed = connection.execute(
+    with study_results(pipeline, own=True) as results:
+        failed = results.connection.execute(
             f"SELECT asset, name, count(*), min(detail) FROM {schema}.checks WHERE NOT passed "
             "GROUP BY ALL ORDER BY ALL"
         )
         for asset, name, count, detail in failed.fetchall():
             notes.print(f"warning: {asset} fails {name} in {count} partitions: {detail}")
-        results = StudyResults(pipeline, connection, database.tables(connection, pipeline.name))
         headline = graph.headline(results.tables)
-        _show_table(headline, connection.sql(headline.query(pipeline.name)))
-        answer = results.answer()
+        _show_table(headline, results.connection.sql(headline.query(pipeline.name)))
         asked = [(finding.title, sentences) for finding, sentences in results.answers()]
-        print_findings([*asked, *[answer[:2]] * bool(results.pipeline.presentation.answer)])
+        if pipeline.presentation.answer:
+            asked.append(results.answer()[:2])
+        print_findings(asked)
     name = pipeline.name if pipeline.name.isidentifier() else schema
     place = "wait for" if pipeline.folder.waiting_mark(pipeline.name).exists() else "are in"
     notes.print(

@@ -27,11 +27,11 @@ from affela_assets.warehouse.publish import withdraw
 def verify(repair: bool) -> None:
     folder = DataFolder.default()
     folder.check_format()
-    receipts = upkeep.receipts(folder)
-    found = [damage for receipt in receipts for damage in upkeep.damage(receipt)]
-    for damage in found:
-        print(f"{damage.file.relative_to(folder.root)} {damage.fault}")
-    broken = {damage.receipt for damage in found}
+    receipts, broken = sorted(folder.partitions.glob("*/*/*.json")), set()
+    for receipt in receipts:
+        for file, fault in upkeep.damage(receipt):
+            print(f"{file.relative_to(folder.root)} {fault}")
+            broken.add(receipt)
     print(f"{len(receipts) - len(broken)} of {len(receipts)} partitions are sound.")
     if broken and not repair:
         raise AffelaError("`affela verify --repair` discards the damaged partitions")
@@ -51,15 +51,15 @@ def clean(yes: bool) -> None:
     database.refuse_newer_file(folder)
     with ExitStack() as locks:
         idle = set()
-        for study in (manifest.study for manifest in manifests(folder)):
+        for study in manifests(folder):
             try:
                 locks.enter_context(folder.using(study, alone=True))
                 idle.add(study)
             except Timeout:
                 notes.print(f"warning: keeping all of {study}, which is running")
         doomed: Removals = {}
-        for manifest in manifests(folder):
-            doomed |= _removable(folder, manifest) if manifest.study in idle else {}
+        for study, manifest in manifests(folder).items():
+            doomed |= _removable(folder, manifest) if study in idle else {}
         if not doomed:
             print("Nothing to remove.")
         elif _confirmed(doomed, yes):
@@ -71,7 +71,7 @@ def remove_study(study: str, yes: bool) -> None:
     """Its results and its tables. Its file, its exports and the user's own tables stay."""
     folder = DataFolder.default()
     database.refuse_newer_file(folder)
-    if study not in (stored := [manifest.study for manifest in manifests(folder)]):
+    if study not in (stored := manifests(folder)):
         raise unknown("study with results", study, stored)
     try:
         with folder.using(study, alone=True):

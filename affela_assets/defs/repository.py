@@ -95,7 +95,7 @@ def all_definitions(
         publish_waiting(folder)
     offered = offered_studies(folder)
     studies = [study_definitions(path, folder, instance) for path in offered.values()]
-    for name in (manifest.study for manifest in manifests(folder)):
+    for name in manifests(folder):
         if slug(name) not in map(slug, offered):
             reason = (
                 f"The file of this study has gone. Its tables are kept. Put it back and reload the "

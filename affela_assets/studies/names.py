@@ -46,10 +46,10 @@ def _by_name(folder: DataFolder) -> dict[str, Path]:
 def _meanings(folder: DataFolder) -> dict[str, Path]:
     """With the files that have gone since they were run, whose names no bundled study takes."""
     found, own = _by_name(folder), listed(folder.studies)
-    for manifest in manifests(folder):
+    for study, manifest in manifests(folder).items():
         source = _source(folder, manifest)
-        if source and (source.is_file() or manifest.study not in own):
-            found[manifest.study] = source
+        if source and (source.is_file() or study not in own):
+            found[study] = source
     return found
 
 
@@ -75,7 +75,7 @@ def known_studies(folder: DataFolder) -> dict[str, Path]:
 
 def offered_studies(folder: DataFolder) -> dict[str, Path]:
     """Those that a user is shown: our development studies only once they have been run here."""
-    run, known = {manifest.study for manifest in manifests(folder)}, known_studies(folder)
+    run, known = manifests(folder), known_studies(folder)
     return {n: path for n, path in known.items() if n in run or path.parent != _DEVELOPMENT}
 
 
@@ -112,5 +112,5 @@ def locate(folder: DataFolder, study: str, replace: bool = False) -> Path:
 def rivals(folder: DataFolder, path: Path) -> list[Path]:
     """Other files that have been run under this file's name, in any letter case."""
     known = known_studies(folder)
-    run = [m.study for m in manifests(folder) if m.study.lower() == path.stem.lower()]
+    run = [study for study in manifests(folder) if study.lower() == path.stem.lower()]
     return [known[n] for n in run if n in known and known[n].resolve() != path.resolve()]

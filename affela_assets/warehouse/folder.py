@@ -100,9 +100,8 @@ def refuse_newer(version: int, where: Path) -> None:
         )
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which is synced and renamed to `path` if the block succeeds.
+def write_atomically(path: Path, content: bytes) -> None:
+    """By way of a draft, which is synced and then renamed to `path`.
 
     The draft's name is fixed, so that a retry reclaims a killed writer's; callers hold a lock.
     """
@@ -110,14 +109,9 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f"{path.name}.draft")
     draft.unlink(missing_ok=True)
     try:
-        yield draft
+        draft.write_bytes(content)
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(content)

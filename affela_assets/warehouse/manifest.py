@@ -34,10 +34,11 @@ class Manifest(BaseModel, frozen=True):
         return [receipt for receipt in found if receipt]
 
 
-def manifests(folder: DataFolder) -> list[Manifest]:
-    """The readable manifests. A damaged one is rewritten when its study next publishes."""
-    found = []
+def manifests(folder: DataFolder) -> dict[str, Manifest]:
+    """The readable ones, by study. A damaged one is rewritten when its study next publishes."""
+    found = {}
     for path in sorted(folder.partitions.glob("*/manifest.json")):
         with suppress(ValidationError):
-            found.append(Manifest.model_validate_json(path.read_bytes()))
+            manifest = Manifest.model_validate_json(path.read_bytes())
+            found[manifest.study] = manifest
     return found

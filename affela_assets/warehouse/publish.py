@@ -69,9 +69,9 @@ def publish(folder: DataFolder, manifest: Manifest) -> bool:
         manifest.save(folder)
         wanted, present = _wanted(folder, manifest), {name.lower() for name in held}
         others = {
-            other.study.lower(): other
-            for other in manifests(folder)
-            if other.study.lower() not in present or folder.waiting_mark(other.study).exists()
+            name.lower(): other
+            for name, other in manifests(folder).items()
+            if name.lower() not in present or folder.waiting_mark(name).exists()
         }
         others.pop(study.lower(), None)
         stale, exports = held.get(study) != _parts(wanted), _changed_exports(folder, held)
@@ -120,7 +120,7 @@ def reading(folder: DataFolder) -> Iterator[Connection]:
 
 
 def _waiting(folder: DataFolder) -> list[Manifest]:
-    return [m for m in manifests(folder) if folder.waiting_mark(m.study).exists()]
+    return [m for study, m in manifests(folder).items() if folder.waiting_mark(study).exists()]
 
 
 @contextmanager
@@ -187,7 +187,7 @@ def _wanted(folder: DataFolder, manifest: Manifest) -> dict[str, _Wanted]:
 
 def _changed_exports(folder: DataFolder, held: dict[str, dict[str, list[str]]]) -> _Schemas:
     """The exported results of studies that never ran here, where the file does not yet match."""
-    begun = {slug(manifest.study) for manifest in manifests(folder)}
+    begun = set(map(slug, manifests(folder)))
     wanted: _Schemas = {
         study: {}
         for study, tables in held.items()

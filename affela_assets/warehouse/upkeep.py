@@ -2,42 +2,28 @@
 
 import shutil
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from affela_assets.warehouse.folder import DataFolder
 from affela_assets.warehouse.partitions import Receipt, read_receipt
 
 
-@dataclass(frozen=True)
-class Damage:
-    """Removing `receipt` makes the next run compute the partition again."""
-
-    receipt: Path
-    file: Path
-    fault: str
-
-
-def receipts(folder: DataFolder) -> list[Path]:
-    return sorted(folder.partitions.glob("*/*/*.json"))
-
-
-def damage(receipt: Path) -> Iterator[Damage]:
+def damage(receipt: Path) -> Iterator[tuple[Path, str]]:
+    """Each faulty file of a partition, and its fault. Without its receipt it is computed again."""
     try:
         tables = Receipt.model_validate_json(receipt.read_bytes()).tables
     except ValidationError:
-        yield Damage(receipt, receipt, "is unreadable")
+        yield receipt, "is unreadable"
         return
     for table in tables:
         if not (path := receipt.with_name(table.file)).exists():
-            yield Damage(receipt, path, "is missing")
+            yield path, "is missing"
             continue
         with path.open("rb") as file:
             if file_digest(file, "sha256").hexdigest() != table.sha256:
-                yield Damage(receipt, path, "does not match its recorded hash")
+                yield path, "does not match its recorded hash"
 
 
 def unreferenced(study_directory: Path, fingerprints: Collection[str]) -> list[Path]:

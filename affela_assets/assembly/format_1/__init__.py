@@ -3,8 +3,3 @@
 Format 1 hashed other settings, so its fingerprints are worked out again here, by its own rules.
 A partition is taken over if it is what today's job would compute. Its files stay where they are.
 """
-
-from affela_assets.assembly.format_1.carry_over import CarryOver
-from affela_assets.assembly.format_1.known_errors import wrong_partitions
-
-__all__ = ["CarryOver", "wrong_partitions"]
