@@ -90,22 +90,15 @@ def from_study(
 ) -> Knowledge:
     """The study's problems that are not sealed, at the dimension and budget closest to these."""
     layout, wanted = pipeline.layout, dim
-    view = FeatureView(
-        "advice",
-        tuple(
-            layout.feature_sets[name]
-            for name in known("feature set", feature_sets or None, usable_sets(pipeline))
-        ),
-    )
+    names = known("feature set", feature_sets or None, usable_sets(pipeline))
+    view = FeatureView("advice", tuple(layout.feature_sets[name] for name in names))
     unsealed = [spec for s in layout.shards.values() for spec in s.specs if not s.is_sealed(spec)]
     if not unsealed:
         raise InputError(f"{pipeline.name} cannot advise: all its problems are sealed")
     dim = closest([spec.dim for spec in unsealed], dim)
     scope = Scope(dim, layout.partitions(dim))
-    setting, work = (
-        setting_of(pipeline, scope, view, dim),
-        finished(pipeline, scope.keys(*view.assets)),
-    )
+    setting = setting_of(pipeline, scope, view, dim)
+    work = finished(pipeline, scope.keys(*view.assets))
     if budget and layout.runs and layout.measures and setting.evaluations:
         sizes = layout.runs.sizes()
         size = sizes[closest_budget(sizes, budget, wanted)]

@@ -1,7 +1,7 @@
 """Ranking a portfolio for one sample, with a selector that learns from known problems."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,9 +53,9 @@ class Recommendation:
     dim: int
     budget: str
     warnings: list[str]
-    selector: str = "guarded"
-    loss: str = "normalized_precision"
-    evidence: list[Evidence] = field(default_factory=list)
+    selector: str
+    loss: str
+    evidence: list[Evidence]
 
 
 def features_of(setting: Setting, X: Floats, y: Floats, lower: Floats, upper: Floats) -> Floats:

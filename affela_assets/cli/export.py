@@ -1,37 +1,26 @@
 """`affela export`."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from affela_assets.assembly.study import StudyPipeline
-from affela_assets.assembly.study_results import StudyResults, study_results
+from affela_assets.assembly.study import open_results
+from affela_assets.assembly.study_results import study_results
 from affela_assets.cli.output import notes
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
 from affela_assets.exports import aslib, iohprofiler, latex, models, parquet, selectors
-from affela_assets.warehouse import database
-
-_OF_RESULTS: dict[str, Callable[[StudyResults, Path], None]] = {
-    "latex": latex.write,
-    "parquet": parquet.write,
-    "results": parquet.write_results,
-}
-_OF_PARTITIONS: dict[str, Callable[[StudyPipeline, database.Connection, Path], object]] = {
-    "aslib": aslib.write,
-    "iohprofiler": iohprofiler.write,
-    "models": lambda pipeline, connection, directory: models.export_models(pipeline, directory),
-}
 
 
 def export(
-    pipeline: StudyPipeline,
+    study: str,
     form: str,
     output: Path | None,
     features: bool,
     selector: str | None,
     feature_sets: Sequence[str],
 ) -> None:
+    pipeline = open_results(study)
     folder, name = pipeline.folder, slug(pipeline.name)
     usual = folder.results / name if form == "results" else folder.root / "exports" / name / form
     directory = output or usual
@@ -54,10 +43,19 @@ def export(
         directory.mkdir(parents=True, exist_ok=True)
         if features:
             parquet.write_mean_features(pipeline, directory)
-        if form == "selectors":
-            selectors.write(pipeline, directory, selector, feature_sets)
-        elif form in _OF_RESULTS:
-            _OF_RESULTS[form](results, directory)
-        else:
-            _OF_PARTITIONS[form](pipeline, results.connection, directory)
+        match form:
+            case "aslib":
+                aslib.write(pipeline, results.connection, directory)
+            case "iohprofiler":
+                iohprofiler.write(pipeline, results.connection, directory)
+            case "latex":
+                latex.write(results, directory)
+            case "models":
+                models.export_models(pipeline, directory)
+            case "parquet":
+                parquet.write(results, directory)
+            case "results":
+                parquet.write_results(results, directory)
+            case "selectors":
+                selectors.write(pipeline, directory, selector, feature_sets)
     print(directory)

@@ -33,12 +33,6 @@ def _open(study: str, replace: bool = False) -> Any:
     return pipeline
 
 
-def _results(study: str) -> Any:
-    from affela_assets.assembly.study import open_results
-
-    return open_results(study)
-
-
 @app.command()
 def run(
     study: shared.Study,
@@ -91,10 +85,9 @@ def ui(port: Annotated[int, Option(min=1, max=65535)] = 3000) -> None:
 @app.command()
 def report(study: shared.Study, output: shared.Output = None) -> None:
     """Write a study's report as HTML, and its figures as PDF."""
-    pipeline = _results(study)
     from affela_assets.cli.report import report
 
-    report(pipeline, output)
+    report(study, output)
 
 
 @app.command()
@@ -118,7 +111,7 @@ def export(
         raise typer.BadParameter(f"the format {form} does not take that option")
     from affela_assets.cli.export import export
 
-    export(_results(study), form, output, features, selector, feature_sets or ())
+    export(study, form, output, features, selector, feature_sets or ())
 
 
 @app.command()

@@ -1,10 +1,10 @@
 """`affela recommend`."""
 
 import json
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, astuple
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from affela_assets.advice import knowledge, selector_files
@@ -35,10 +35,10 @@ def recommend(
     study: str | None,
     feature_sets: Sequence[str],
     form: str,
-    selector: str | None = None,
-    budget: int | str | None = None,
-    exported: Path | None = None,
-    trust: bool = False,
+    selector: str | None,
+    budget: int | str | None,
+    exported: Path | None,
+    trust: bool,
 ) -> None:
     budget = checked_budget(budget)
     if exported and study:
@@ -47,25 +47,19 @@ def recommend(
         raise InputError("--feature-set chooses among a study's sets; give --study too")
     if selector and not study:
         raise InputError("--selector chooses among a study's selectors; give --study too")
-    source: Callable[[int], knowledge.Knowledge] = partial(
-        selector_files.load, budget=budget, path=exported or selector_files.BUNDLED, trust=trust
-    )
-    with ExitStack() as stack:
-        if study:
-            stack.enter_context((pipeline := open_results(study)).active())
-            source = partial(
-                study_knowledge,
-                pipeline,
-                selector=selector,
-                feature_sets=feature_sets,
-                budget=budget,
-            )
-        known = cache(source)
+    pipeline = open_results(study) if study else None
 
-        def advise(sample: OwnSample, lower: Floats, upper: Floats) -> Recommendation:
-            sample.require_box()
-            return rank(known(sample.X.shape[1]), sample.X, sample.y, lower, upper, budget)
+    @cache
+    def known(dim: int) -> knowledge.Knowledge:
+        if pipeline:
+            return study_knowledge(pipeline, dim, selector, feature_sets, budget)
+        return selector_files.load(dim, budget, exported or selector_files.BUNDLED, trust)
 
+    def advise(sample: OwnSample, lower: Floats, upper: Floats) -> Recommendation:
+        sample.require_box()
+        return rank(known(sample.X.shape[1]), sample.X, sample.y, lower, upper, budget)
+
+    with pipeline.active() if pipeline else nullcontext():
         found = file.each(advise)
     for key, advice in found.items():
         for warning in advice.warnings:
@@ -94,9 +88,8 @@ def _show(advice: Recommendation) -> None:
         f"Distance from the known problems: {advice.distance:.2f}, where 1 is typical of a "
         f"familiar one{shrunk}."
     )
-    untested = not any(evidence.sealed for evidence in advice.evidence)
-    print(
-        "", *advice.evidence, *["It has not been tested on sealed problems."] * untested, sep="\n"
-    )
+    print("", *advice.evidence, sep="\n")
+    if not any(evidence.sealed for evidence in advice.evidence):
+        print("It has not been tested on sealed problems.")
     print()
     print_table(["similar problem", "its best algorithm"], map(astuple, advice.similar))

@@ -83,8 +83,8 @@ def _progress(budget: int) -> Iterator[Any]:
     bar = progress.Progress(
         *columns, console=notes, auto_refresh=False, transient=True, disable=not notes.is_terminal
     )
-    task, pause = bar.add_task("starting", total=budget), _BAR_SECONDS
-    pause = pause if notes.is_terminal else _LOG_SECONDS
+    task = bar.add_task("starting", total=budget)
+    pause = _BAR_SECONDS if notes.is_terminal else _LOG_SECONDS
     first, due = None, 0.0
 
     def show(intermediate_result: Any) -> None:

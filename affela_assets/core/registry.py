@@ -66,7 +66,8 @@ def construct(cls: Any, options: Mapping[str, Any]) -> Any:
         for key in options:
             if key not in named:
                 raise unknown("option", key, named)
-    source = cls if _is_record(cls) or inspect.isfunction(cls) else cls.__init__
+    is_record = hasattr(cls, "__dataclass_fields__") or hasattr(cls, "model_fields")
+    source = cls if is_record or inspect.isfunction(cls) else cls.__init__
     hints = get_type_hints(source, include_extras=True)
     fields: dict[str, Any] = {
         name: (hints.get(name, Any), ...)
@@ -79,10 +80,6 @@ def construct(cls: Any, options: Mapping[str, Any]) -> Any:
     except ValidationError as error:
         raise InputError(explain(error)) from None
     return cls(**{**options, **dict(checked)})
-
-
-def _is_record(cls: type) -> bool:
-    return hasattr(cls, "__dataclass_fields__") or hasattr(cls, "model_fields")
 
 
 def build(role: Role, kind: str, options: Mapping[str, Any] | None = None) -> Any:

@@ -38,10 +38,8 @@ class CarryOver:
                     self._old[key] = old
 
     def _work_out(self, key: Key, components: OldComponents) -> _Old | None:
-        job, inputs = (
-            self._pipeline.jobs[key],
-            [self._old.get(k) for k in self._pipeline.inputs[key]],
-        )
+        job = self._pipeline.jobs[key]
+        inputs = [self._old.get(source) for source in self._pipeline.inputs[key]]
         if job.version != 1 or not all(inputs):
             return None
         components.edited = max((old.edited for old in inputs if old), default=0.0)
