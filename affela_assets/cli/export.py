@@ -1,7 +1,9 @@
 """`affela export`."""
 
 import shutil
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from affela_assets.assembly.study import open_results
@@ -10,6 +12,16 @@ from affela_assets.cli.output import notes
 from affela_assets.core.errors import AffelaError
 from affela_assets.core.names import slug
 from affela_assets.exports import aslib, iohprofiler, latex, models, parquet, selectors
+
+
+@contextmanager
+def _replacing(directory: Path) -> Iterator[Path]:
+    """A draft that takes the folder's place if all goes well, so that no outdated file stays."""
+    directory.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=directory.parent) as aside:
+        yield (draft := Path(aside, directory.name))
+        shutil.rmtree(directory, ignore_errors=True)
+        draft.rename(directory)
 
 
 def export(
@@ -37,25 +49,25 @@ def export(
             if form == "results":
                 raise AffelaError(f"{state}, and its results stand for the whole; `affela run` it")
             notes.print(f"warning: {state}")
-        if output is None:
-            # This folder is ours, and must not keep the files of an algorithm that has gone.
-            shutil.rmtree(usual, ignore_errors=True)
-        directory.mkdir(parents=True, exist_ok=True)
-        if features:
-            parquet.write_mean_features(pipeline, directory)
-        match form:
-            case "aslib":
-                aslib.write(pipeline, results.connection, directory)
-            case "iohprofiler":
-                iohprofiler.write(pipeline, results.connection, directory)
-            case "latex":
-                latex.write(results, directory)
-            case "models":
-                models.export_models(pipeline, directory)
-            case "parquet":
-                parquet.write(results, directory)
-            case "results":
-                parquet.write_results(results, directory)
-            case "selectors":
-                selectors.write(pipeline, directory, selector, feature_sets)
+        # A linked folder may hold other things, as may one that the user names.
+        is_ours = output is None and not usual.is_symlink()
+        with _replacing(usual) if is_ours else nullcontext(directory) as target:
+            target.mkdir(parents=True, exist_ok=True)
+            if features:
+                parquet.write_mean_features(pipeline, target)
+            match form:
+                case "aslib":
+                    aslib.write(pipeline, results.connection, target)
+                case "iohprofiler":
+                    iohprofiler.write(pipeline, results.connection, target)
+                case "latex":
+                    latex.write(results, target)
+                case "models":
+                    models.export_models(pipeline, target)
+                case "parquet":
+                    parquet.write(results, target)
+                case "results":
+                    parquet.write_results(results, target)
+                case "selectors":
+                    selectors.write(pipeline, target, selector, feature_sets)
     print(directory)

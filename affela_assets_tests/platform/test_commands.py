@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -137,3 +138,14 @@ def test_a_component_is_found_by_its_entry_point(lab, tmp_path, monkeypatch):
     (info / "entry_points.txt").write_text(f"[affela.feature_set]\ntheirs = {OWN}:Moments\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert lab.finish(FEATURES_ONLY | {"features": ["theirs"]})["features_theirs"] == 2
+
+
+def test_a_refused_export_leaves_the_earlier_one(done, affela):
+    directory = Path(affela("export", "tiny", "--format", "selectors").out.strip())
+    [file] = directory.iterdir()
+    content = file.read_bytes()
+    refused = affela("export", "tiny", "--format", "selectors", "--selector", "kn", code=1)
+    assert "Did you mean 'knn'" in refused.err and file.read_bytes() == content
+    (directory / "gone.parquet").touch()
+    affela("export", "tiny", "--format", "selectors")
+    assert list(directory.parent.rglob("*")) == [directory, file]
