@@ -59,7 +59,7 @@ def export(
                 case "aslib":
                     aslib.write(pipeline, results.connection, target)
                 case "iohprofiler":
-                    iohprofiler.write(pipeline, results.connection, target)
+                    iohprofiler.write(pipeline, target)
                 case "latex":
                     latex.write(results, target)
                 case "models":

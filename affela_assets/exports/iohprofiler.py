@@ -25,7 +25,7 @@ Function = tuple[str, str]
 """Its suite and its name."""
 
 
-def write(pipeline: StudyPipeline, connection: object, directory: Path) -> None:
+def write(pipeline: StudyPipeline, directory: Path) -> None:
     layout = pipeline.layout
     if layout.runs is None:
         raise InputError(f"{pipeline.name} runs no algorithms, so it has no traces")

@@ -162,7 +162,7 @@ def test_only_the_log_that_changed_is_read_again(tmp_path):
 
 
 def test_an_export_keeps_numbers_and_whole_traces_and_reads_back(alone, tmp_path):
-    export.write(alone.open(), None, tmp_path)
+    export.write(alone.open(), tmp_path)
     indexes = [json.loads(path.read_text()) for path in Path(tmp_path, "long").glob("*.json")]
     assert {(index["suite"], index["function_id"]) for index in indexes} == {
         ("bbob", function) for function in FUNCTIONS
@@ -179,7 +179,7 @@ def test_an_export_keeps_instance_0_apart_from_instance_1(tmp_path):
     (tmp_path / "logs").mkdir()
     iohprofiler.write(tmp_path / "logs", runs, "")
     lab = Lab(tmp_path / "data", {"tables": {"iohprofiler": str(tmp_path / "logs")}})
-    export.write(lab.compute(), None, tmp_path)
+    export.write(lab.compute(), tmp_path)
     assert [run.problem for run in iohprofiler.read(tmp_path / "a")] == problems
 
 
@@ -188,9 +188,7 @@ def test_no_other_function_is_exported_under_a_number_or_the_name_of_bbobs(tmp_p
         "bbob": {"kind": f"{OWN}:Bowls", "count": 2},
         "real": {"kind": "bbob", "functions": [2, 15]},
     }
-    export.write(
-        Lab(tmp_path / "data", WITH_RUNS | {"problems": problems}).compute(), None, tmp_path
-    )
+    export.write(Lab(tmp_path / "data", WITH_RUNS | {"problems": problems}).compute(), tmp_path)
     found = {run.problem for run in iohprofiler.read(tmp_path / "bold")}
     assert {(p.suite, p.name, p.function) for p in found} == {
         *(("bbob", "f2", 2), ("bbob", "f15", 15)),
