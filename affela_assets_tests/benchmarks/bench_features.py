@@ -24,14 +24,15 @@ NON_CELL = [group for group in ALL if group not in CELL_GROUPS]
 PAPER_1 = ("basic", *NON_CELL)
 SAMPLES = 3
 
+# Not `ru_maxrss`, which starts at the parent's.
 FRESH_PROCESS = """
-import resource, sys, time
+import sys, time
 import numpy as np
 from affela_assets import ela
 X = np.random.default_rng(0).uniform(-5, 5, (int(sys.argv[1]), int(sys.argv[2])))
 ela(X, np.sin(X).sum(axis=1))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(time.process_time(), peak / (2**20 if sys.platform == "darwin" else 2**10))
+peak = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+print(time.process_time(), int(peak) / 1000)
 """
 
 
@@ -108,13 +109,18 @@ def batches():
     show("Milliseconds a sample", ("Features", "Alone", "200 on one design"), rows)
 
 
+def fresh_process(n, dim):
+    """The CPU seconds and peak megabytes of a process that computes every flacco group."""
+    command = [sys.executable, "-c", FRESH_PROCESS, str(n), str(dim)]
+    return map(float, subprocess.check_output(command, text=True).split())
+
+
 def growth():
     rows = []
     for n, dim in ((500, 5), (1250, 5), (2500, 5), (5000, 5), (5000, 40)):
         X, y = sample(n, dim, 0)
         warm = cpu_seconds(lambda X=X, y=y: ela(X, y), repeats=3 if dim == 5 else 1)
-        command = [sys.executable, "-c", FRESH_PROCESS, str(n), str(dim)]
-        first, peak = map(float, subprocess.check_output(command, text=True).split())
+        first, peak = fresh_process(n, dim)
         rows.append((n, dim, f"{1e3 * warm:,.0f}", f"{first:.1f}", f"{peak:.0f}"))
     header = ("n", "d", "Warm, ms", "Fresh process, s", "Its peak memory, MB")
     show("Every flacco group", header, rows)
@@ -128,6 +134,7 @@ def largest():
         for name, groups in (("all", None), *((group, group) for group in NAMES["flacco"]))
     ]
     show("50,000 points at d = 50, flacco's dialect", ("Groups", "Seconds"), rows)
+    print("A fresh process takes {:.1f} s and {:.0f} MB.".format(*fresh_process(*X.shape)))
 
 
 def main():
