@@ -21,7 +21,7 @@ from affela_assets.core.seeds import derive_seed
 from affela_assets.engine.job import Check, Output, Tables, Verdict, Work
 from affela_assets.frame.layout import samples_asset
 from affela_assets.frame.shard_job import ShardJob
-from affela_assets.problems.kinds import discrete, from_cube, outputs_at, variable_kinds
+from affela_assets.problems.kinds import discrete, from_cube, kinds_of, outputs_at, variable_kinds
 from affela_assets.problems.sampling import DesignKind, design
 from affela_assets.warehouse.tables import BOOLEAN, INTEGER, TEXT, VECTOR, Column, Table, View
 
@@ -280,8 +280,10 @@ class SamplesJob(ShardJob):
             lower, upper = np.asarray(problem.lower, float), np.asarray(problem.upper, float)
             if (space := (lower.tobytes(), upper.tobytes(), variable_kinds(problem))) not in scaled:
                 scaled[space] = [from_cube(problem, unit) for unit in units]
+            is_noisy = "noise" in kinds_of(problem)
             for repetition, X in enumerate(scaled[space]):
-                rng = np.random.default_rng(derive_seed(self.seed, spec.problem_id, repetition))
+                draw = self.seed, spec.problem_id, repetition
+                rng = np.random.default_rng(derive_seed(*draw)) if is_noisy else None
                 with at(shard.place(spec)):
                     y, constraints, _ = outputs_at(problem, X, rng)
                 yield ProblemSample(spec.problem_id, repetition, X, y, lower, upper, constraints)
